@@ -1,0 +1,33 @@
+#include "base/error.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+const char *error_code_name(ErrorCode code) {
+        static const char *const names[] = {
+#define X(name) [ERROR_##name] = #name,
+                ERROR_CODES(X)
+#undef X
+        };
+
+        return names[code];
+}
+
+void error_clear(Error *error) {
+        free(error->message);
+        *error = (Error){};
+}
+
+void error_format(Error *error, ErrorCode code, const char *format, ...) {
+        char *message;
+        va_list arguments;
+
+        va_start(arguments, format);
+        if (vasprintf(&message, format, arguments) < 0)
+                abort();
+        va_end(arguments);
+
+        error_clear(error);
+        *error = (Error){ code, utf8_repair(message) };
+}

@@ -1,0 +1,56 @@
+#pragma once
+
+/* Conveniences on top of jansson. The getters accept NULL and members of another type. */
+
+#include <jansson.h>
+
+#include "base/text.h"
+
+#define _cleanup_json_ _cleanup_(json_decrefp)
+
+/* Iterates over an array, declaring the variable. */
+#define JSON_FOREACH(item, array)                                                                                      \
+        for (json_t *item##_array = (array), *item = item##_array; item##_array; item##_array = NULL)                  \
+                for (size_t item##_index = 0; ((item) = json_array_get(item##_array, item##_index)); item##_index++)
+
+static inline const char *json_get_string(const json_t *object, const char *key) {
+        return json_string_value(json_object_get(object, key));
+}
+
+/* Like json_get_string(), with "" for a missing member. */
+static inline const char *json_get_text(const json_t *object, const char *key) {
+        return json_get_string(object, key) ?: "";
+}
+
+static inline bool json_get_bool(const json_t *object, const char *key) {
+        return json_is_true(json_object_get(object, key));
+}
+
+static inline json_int_t json_get_integer(const json_t *object, const char *key) {
+        return json_integer_value(json_object_get(object, key));
+}
+
+static inline double json_get_number(const json_t *object, const char *key) {
+        return json_number_value(json_object_get(object, key));
+}
+
+/* A string made from any bytes, repaired if need be; NULL gives NULL. */
+json_t *json_text(const char *text);
+
+/* Sets a member to json_text(text), or leaves it out for NULL. */
+void json_set_string(json_t *object, const char *key, const char *text);
+
+static inline void json_set_bool(json_t *object, const char *key, bool value) {
+        json_object_set_new(object, key, json_boolean(value));
+}
+
+static inline void json_set_integer(json_t *object, const char *key, json_int_t value) {
+        json_object_set_new(object, key, json_integer(value));
+}
+
+/* Adds the compact form of any value. */
+void text_add_json(Text *text, const json_t *value);
+
+/* Parses JSON from outside, which may hold what jansson or D-Bus refuse: lone surrogates, NUL and noncharacters
+ * become U+FFFD, and integers too large for 64 bits become reals. The bytes are overwritten. */
+json_t *json_parse_repairing(char *bytes, size_t n, json_error_t *error);

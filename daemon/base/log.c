@@ -1,0 +1,78 @@
+#include "base/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SD_JOURNAL_SUPPRESS_LOCATION
+#include <systemd/sd-journal.h>
+
+#define FIELDS_MAX 16
+
+static int threshold = LOG_INFO;
+static unsigned instance_port;
+static bool to_journal;
+
+static bool stderr_is_journal(void) {
+        struct stat st;
+
+        if (fstat(STDERR_FILENO, &st) < 0)
+                return false;
+        _cleanup_free_ char *stream = xasprintf("%ju:%ju", (uintmax_t) st.st_dev, (uintmax_t) st.st_ino);
+        return streq(stream, getenv("JOURNAL_STREAM"));
+}
+
+void log_open(unsigned port) {
+        static const int priorities[] = { LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERR };
+        int level = strv_index(STRV("debug", "info", "warning", "error"), getenv("BROWSERUSE_LOG_LEVEL"));
+
+        if (level >= 0)
+                threshold = priorities[level];
+        instance_port = port;
+        to_journal = stderr_is_journal();
+}
+
+bool log_enabled(int priority) {
+        return priority <= threshold;
+}
+
+static struct iovec field(char *text) {
+        return (struct iovec){ text, strlen(text) };
+}
+
+static void send_to_journal(int priority, const char *const *fields, const char *message) {
+        struct iovec all[FIELDS_MAX];
+        int n = 0;
+
+        all[n++] = field(xasprintf("MESSAGE=%s", message));
+        all[n++] = field(xasprintf("PRIORITY=%d", priority));
+        all[n++] = field(xasprintf("BROWSERUSE_PORT=%u", instance_port));
+        for (; fields && fields[0] && n < FIELDS_MAX; fields += 2)
+                if (fields[1])
+                        all[n++] = field(xasprintf("%s=%s", fields[0], fields[1]));
+        sd_journal_sendv(all, n);
+        while (n > 0)
+                free(all[--n].iov_base);
+}
+
+void log_fields(int priority, const char *const *fields, const char *format, ...) {
+        _cleanup_free_ char *message = NULL;
+        va_list arguments;
+
+        if (!log_enabled(priority))
+                return;
+        va_start(arguments, format);
+        if (vasprintf(&message, format, arguments) < 0)
+                abort();
+        va_end(arguments);
+
+        /* One entry is one line, whatever it quotes. */
+        for (char *p = message; *p; p++)
+                if ((unsigned char) *p < ' ')
+                        *p = ' ';
+        if (to_journal)
+                send_to_journal(priority, fields, message);
+        else
+                fprintf(stderr, "%s\n", message);
+}

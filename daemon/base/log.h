@@ -1,0 +1,20 @@
+#pragma once
+
+/* Logs go to the journal, with fields, when systemd connected stderr to it, and else to stderr. Nothing that was
+ * typed, evaluated or read from a page belongs in them. */
+
+#include <syslog.h>
+
+#include "base/text.h"
+
+/* The threshold is $BROWSERUSE_LOG_LEVEL: debug, info (the default), warning or error. */
+void log_open(unsigned port);
+bool log_enabled(int priority);
+
+/* fields is NULL or a NULL-terminated list of names and values: STRV("BROWSERUSE_TASK", id). The format may use %m. */
+void log_fields(int priority, const char *const *fields, const char *format, ...) _printf_(3, 4);
+
+#define log_debug(...) log_fields(LOG_DEBUG, NULL, __VA_ARGS__)
+#define log_info(...) log_fields(LOG_INFO, NULL, __VA_ARGS__)
+#define log_warning(...) log_fields(LOG_WARNING, NULL, __VA_ARGS__)
+#define log_error(...) log_fields(LOG_ERR, NULL, __VA_ARGS__)

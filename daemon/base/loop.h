@@ -1,0 +1,17 @@
+#pragma once
+
+/* The daemon's one loop, which serves sd-event, libwebsockets and the fibers in turn. */
+
+#include <systemd/sd-event.h>
+
+struct lws_context;
+
+int loop_open(void); /* returns a negative errno */
+void loop_close(void);
+
+sd_event *loop_event(void);
+/* Made on first use. Each user adds a vhost of its own. */
+struct lws_context *loop_websockets(void);
+
+/* Runs until sd_event_exit(), and returns its code. */
+int loop_run(void);

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string.h>
+
+#include "base/memory.h"
+
+/* Both accept NULL, which equals only itself and starts with nothing. */
+static inline bool streq(const char *a, const char *b) {
+        return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static inline const char *startswith(const char *text, const char *prefix) {
+        size_t length = strlen(prefix);
+
+        return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+static inline bool isempty(const char *text) {
+        return !text || !text[0];
+}
+
+/* The position of text in a NULL-terminated list, or -1. */
+int strv_index(const char *const *list, const char *text);
+#define STRV(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define STR_IN_SET(text, ...) (strv_index(STRV(__VA_ARGS__), text) >= 0)
+
+/* A string that grows. Zeroed, it is empty; data is NUL-terminated once anything was added. */
+typedef struct Text {
+        char *data;
+        size_t length;
+        size_t capacity;
+} Text;
+
+void text_clear(Text *text);
+char *text_take(Text *text) __attribute__((returns_nonnull));
+/* Returns room for n more bytes and a NUL, which the caller fills before it advances text->length. */
+char *text_reserve(Text *text, size_t n);
+void text_truncate(Text *text, size_t length);
+void text_add_bytes(Text *text, const char *bytes, size_t n);
+void text_add(Text *text, const char *string);
+void text_printf(Text *text, const char *format, ...) _printf_(2, 3);
+/* Adds a JSON string, with every character escaped that a terminal or a line splitter would act on. */
+void text_add_quoted(Text *text, const char *string);
+
+static inline const char *text_string(const Text *text) {
+        return text->data ?: "";
+}
+
+/* For messages: the string quoted as above, shortened to about 100 characters. */
+char *quote(const char *string) __attribute__((returns_nonnull));
+
+/* Decodes one character. Returns its length in bytes, or 0 where there is no valid UTF-8. */
+size_t utf8_decode(const char *bytes, size_t n, uint32_t *ret);
+size_t utf8_count(const char *bytes, size_t n);
+/* The length in bytes of the first n characters. */
+size_t utf8_prefix(const char *string, size_t n);
+/* Whether D-Bus can carry the character: no NUL, surrogate or noncharacter. */
+bool unichar_is_valid(uint32_t c);
+/* Overwrites with '?' whatever D-Bus could not carry, such as a file name in another encoding. */
+char *utf8_repair(char *string);
+
+uint64_t hash_bytes(const char *bytes, size_t n);

@@ -1,0 +1,134 @@
+#include "commands/dispatch.h"
+
+#include "base/log.h"
+#include "commands/act.h"
+#include "commands/handlers.h"
+
+typedef union Handler {
+        int (*instance)(Request *request, Instance *instance);
+        int (*task)(Request *request, Task *task);
+        int (*tab)(Request *request, Tab *tab);
+} Handler;
+
+#define BIND_INSTANCE(name) .instance = command_##name
+#define BIND_LIFECYCLE(name) .instance = command_##name
+#define BIND_TASK(name) .task = command_##name
+#define BIND_PAGE(name) .tab = command_##name
+#define BIND_ACT(name) .tab = act_##name
+#define COMMAND(scope, name, ...) { BIND_##scope(name) },
+
+/* In the order of commands[]. */
+static const Handler handlers[] = {
+#include "schema/table.def"
+};
+
+typedef struct Call {
+        Instance *instance;
+        char *method;
+        Request *request;
+        unsigned timeout_ms;
+        ReplyFunction reply;
+} Call;
+
+static size_t n_pending;
+
+static int run_on_tab(Request *request, const Command *command, Tab *current) {
+        _cleanup_(tab_unrefp) Tab *tab = current ? tab_ref(current) : NULL;
+        const Handler *handler = &handlers[command - commands];
+
+        if (!tab)
+                return request_fail(request, ERROR_TAB_NOT_FOUND, "The task has no tab left. Open one with new_tab.");
+
+        int r = tab_check_open(request, tab);
+        if (r < 0)
+                return r;
+
+        /* A dialog's answer can overlap the end of the command that the dialog interrupted. */
+        tab->request = request;
+        r = command->scope == SCOPE_ACT ? act_run(request, command, handler->tab, tab) : handler->tab(request, tab);
+        if (tab->request == request)
+                tab->request = NULL;
+        return r;
+}
+
+int dispatch_in_task(Request *request, const Command *command, Task *task) {
+        if (command->scope == SCOPE_TASK)
+                return handlers[command - commands].task(request, task);
+        return run_on_tab(request, command, task->tabs->current);
+}
+
+/* An answer that is sent before its dialog has opened waits in line, behind the command that will open it. */
+static bool is_urgent(const Command *command, const Task *task) {
+        return (command->flags & COMMAND_ANSWERS_DIALOG) && task->tabs && task->tabs->current &&
+               task->tabs->current->surface->dialog.type;
+}
+
+static int run_queued(Request *request, const Command *command, Instance *instance) {
+        Task *found;
+
+        int r = instance_find_task(request, instance, &found);
+        if (r < 0)
+                return r;
+
+        _cleanup_(task_unrefp) Task *task = task_ref(found);
+        bool urgent = is_urgent(command, task);
+        r = task_enter(request, task, urgent);
+        if (r < 0)
+                return r;
+        r = dispatch_in_task(request, command, task);
+        task_leave(task, request, urgent);
+        return r;
+}
+
+static int run(Call *call, const Command **command) {
+        Request *request = call->request;
+
+        if (request->task_id && strlen(request->task_id) > TASK_ID_MAX)
+                return request_fail(request, ERROR_LIMIT_EXCEEDED, "A task id may have at most %d bytes.", TASK_ID_MAX);
+
+        int r = schema_validate(call->method, request->params, command, &request->error);
+        if (r < 0)
+                return r;
+
+        json_int_t timeout_ms = json_get_integer(request->params, "timeoutMs");
+        request_set_timeout(request, (timeout_ms ?: (*command)->timeout_ms ?: call->timeout_ms) * MSEC);
+        if ((*command)->scope == SCOPE_INSTANCE || (*command)->scope == SCOPE_LIFECYCLE)
+                return handlers[*command - commands].instance(request, call->instance);
+        return run_queued(request, *command, call->instance);
+}
+
+/* Messages can quote a page, so only the code is logged. */
+static void log_outcome(const Request *request, const Command *command, usec_t duration) {
+        const char *name = command ? command->name : "invalid";
+        const char *outcome = request->error.code ? error_code_name(request->error.code) : "OK";
+
+        log_fields(request->error.code ? LOG_INFO : LOG_DEBUG,
+                   STRV("BROWSERUSE_COMMAND", name, "BROWSERUSE_RESULT", outcome, "BROWSERUSE_TASK", request->task_id),
+                   "%s: %s after %.1f ms", name, outcome, (double) duration / MSEC);
+}
+
+static void call_main(void *userdata) {
+        _cleanup_free_ Call *call = userdata;
+        _cleanup_free_ char *method _unused_ = call->method;
+        _cleanup_(request_freep) Request *request = call->request;
+        const Command *command = NULL;
+        usec_t start = now();
+
+        if (run(call, &command) >= 0)
+                error_clear(&request->error);
+        call->reply(request);
+        log_outcome(request, command, now() - start);
+        n_pending--;
+}
+
+void dispatch(Instance *instance, const char *method, Request *request, unsigned timeout_ms, ReplyFunction reply) {
+        Call *call = NEW(Call);
+
+        *call = (Call){ instance, xstrdup(method), request, timeout_ms, reply };
+        request->fiber = fiber_spawn(call_main, call);
+        n_pending++;
+}
+
+size_t dispatch_pending(void) {
+        return n_pending;
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+/* What a caller may make the browser reach. Refusals are POLICY_DENIED, and malformed input is INVALID_PARAMS. */
+
+#include "config/config.h"
+
+/* Checks an address to navigate to. The result is the address to give the browser: exactly what was checked. */
+int policy_check_url(const Config *config, const char *url, char **ret, Error *error);
+
+/* Checks a file to upload. The result is its path with links resolved. */
+int policy_check_upload(const Config *config, const char *path, char **ret, Error *error);

@@ -1,0 +1,191 @@
+#pragma once
+
+/* The one interface to a browser: primitives only, with the protocols behind it.
+ *
+ * An engine keeps a model of the tabs that it was asked to open, and of their popups: a Surface for each, with a tree
+ * of Frames. Upper layers read the model, and wait on surface->changed; only engines write it. Surfaces and frames
+ * are reference-counted and stay readable after they are gone, so it is safe to hold them across a wait.
+ *
+ * What takes one round trip returns a future, so that callers can send more before they wait. */
+
+#include "base/future.h"
+#include "engine/input.h"
+#include "wire/wire.h"
+
+typedef struct Engine Engine;
+typedef struct Surface Surface;
+typedef struct Frame Frame;
+
+typedef enum LoadPhase {
+        LOAD_COMMITTED,
+        LOAD_PARSED,
+        LOAD_FINISHED,
+} LoadPhase;
+
+struct Frame {
+        unsigned n_ref;
+        Surface *surface; /* NULL once the frame is gone */
+        Frame *parent;
+        char *id;
+        char *url; /* NULL before the first navigation commits */
+
+        /* Names the document that the page script is running in. Never used twice; 0 between documents. */
+        uint64_t document;
+        /* The document of the parent that has been told which of its elements holds this frame. */
+        uint64_t linked_to;
+        LoadPhase phase;
+        bool navigating;        /* on the way to another document */
+        unsigned n_navigations; /* that have ended, within the document or not, well or not */
+        unsigned status;        /* of the document's HTTP response, or 0 */
+        char *failure;          /* why the latest navigation failed, in the browser's words */
+
+        void *link;  /* the engine's connection to the frame */
+        char *realm; /* the engine's name for the page script's world */
+        TAILQ_ENTRY(Frame) surface_link;
+};
+
+typedef struct Dialog {
+        char *type; /* alert, confirm, prompt or beforeunload; NULL while none is open */
+        char *message;
+        char *default_text;
+} Dialog;
+
+typedef struct Download {
+        const char *id, *url, *name;
+        const char *state; /* running, completed or failed */
+        const char *path;  /* once completed */
+} Download;
+
+typedef enum SurfaceEventType {
+        SURFACE_CLOSED,
+        SURFACE_CRASHED,
+        SURFACE_DIALOG_OPENED,
+        SURFACE_POPUP,           /* .popup; the listener takes a reference and listens to it */
+        SURFACE_REQUEST_STARTED, /* .id, .url, .frame */
+        SURFACE_REQUEST_ENDED,   /* .id */
+        SURFACE_DOWNLOAD,        /* .download */
+        SURFACE_PAGE_ERROR,      /* .text */
+} SurfaceEventType;
+
+typedef struct SurfaceEvent {
+        SurfaceEventType type;
+        const char *id, *url, *text;
+        Frame *frame;
+        Surface *popup;
+        const Download *download;
+} SurfaceEvent;
+
+struct Surface {
+        unsigned n_ref;
+        Engine *engine; /* NULL once the tab is closed or released, or the browser is gone */
+        char *id;
+        char *title; /* as the browser last reported it */
+        Frame *top;
+        TAILQ_HEAD(, Frame) frames; /* parents before their children */
+        Dialog dialog;
+        bool crashed;
+        unsigned n_popups_promised; /* asked for by the page, and not yet open */
+        Condition changed;          /* signalled for every change to the above and every event */
+
+        void (*listener)(void *userdata, const SurfaceEvent *event);
+        void *userdata;
+        TAILQ_ENTRY(Surface) engine_link;
+};
+
+typedef struct Viewport {
+        unsigned width, height; /* both 0: follow the window */
+} Viewport;
+
+typedef struct EngineOptions {
+        const char *download_dir; /* NULL leaves the downloads of the profile to the browser */
+        Viewport viewport;        /* of every new tab */
+        bool attached;            /* the browser is somebody else's: touch only our own tabs */
+        /* Called once, from the loop, when the connection ends. It must not free the engine. */
+        void (*on_gone)(void *userdata);
+        void *userdata;
+} EngineOptions;
+
+/* Where a page function's result matters, the future's value is that result. */
+typedef struct EngineOps {
+        void (*free)(Engine *engine);
+        /* Asks the browser to exit, saving its state. */
+        void (*quit)(Engine *engine);
+        /* Asks for cookies to be written to disk now. */
+        void (*save_logins)(Surface *surface);
+
+        /* A private context shares nothing with the profile and stores nothing. Closing it closes its tabs. */
+        int (*open_context)(Request *request, Engine *engine, char **ret_id);
+        Future *(*close_context)(Engine *engine, const char *id);
+
+        /* A new tab on about:blank, in a private context or with NULL in the profile. */
+        int (*open_tab)(Request *request, Engine *engine, const char *context, Surface **ret);
+        /* By id, so that it also works for a tab that was released. Asks no leave of the page. */
+        Future *(*close_tab)(Engine *engine, const char *id);
+        /* Stops following a tab, and leaves it open. */
+        void (*release_tab)(Surface *surface);
+        Future *(*activate_tab)(Surface *surface);
+        Future *(*resize)(Surface *surface, Viewport viewport);
+
+        /* Done once the navigation has started, or later. Its course shows in the top frame. */
+        Future *(*navigate)(Surface *surface, const char *url);
+        Future *(*reload)(Surface *surface);
+        /* Fails with ACTION_FAILED if the history ends there. */
+        int (*traverse)(Request *request, Surface *surface, int delta);
+        Future *(*stop_loading)(Surface *surface);
+
+        /* Calls a function of the page script, awaiting a promise. Takes the array of arguments. The value is the
+         * result. Fails with STALE_ELEMENT if the document goes away first. */
+        Future *(*call)(Frame *frame, const char *function, json_t *arguments);
+        /* Evaluates in the page's own world. The value is the result; an exception is SCRIPT_ERROR. */
+        Future *(*evaluate)(Surface *surface, const char *expression);
+        /* Stops the script that the page is running, if any. */
+        void (*abort_script)(Surface *surface);
+        /* Hands the page script of the parent the element that holds this frame, through its linkFrame(). */
+        int (*link_frame)(Request *request, Frame *frame);
+        /* Asks which of the page script's suspectedHosts() have a closed shadow root. The value is an array, empty
+         * if none has, for expose_roots(), which hands the roots to the page script's adoptRoot(). */
+        Future *(*find_roots)(Frame *frame);
+        int (*expose_roots)(Request *request, Frame *frame, json_t *roots);
+
+        /* Delivers trusted input, in order. The frame is the one that it is meant for. */
+        Future *(*input)(Frame *frame, const InputEvent *events, size_t n);
+        /* Sets the files of the input that the page script knows by this number. */
+        int (*set_files)(Request *request, Frame *frame, unsigned node, json_t *paths);
+        /* While on, file choosers do not open. The value of the future is then the next one that would have:
+         * {"multiple": bool, ...}, for answer_chooser(). Turning it off returns a future that is done. */
+        Future *(*catch_chooser)(Surface *surface, bool on);
+        Future *(*answer_chooser)(Surface *surface, json_t *chooser, json_t *paths);
+        Future *(*answer_dialog)(Surface *surface, bool accept, const char *text);
+} EngineOps;
+
+struct Engine {
+        const EngineOps *ops;
+        unsigned n_ref;
+        Wire *wire;
+        bool gone;
+        EngineOptions options; /* with its own copy of the string */
+        /* For the receipt: product, protocolVersion and notes, the settings applied after launch. */
+        json_t *description;
+        TAILQ_HEAD(, Surface) surfaces;
+};
+
+/* Takes the wire, also on failure, and waits until the browser has answered. */
+int engine_new_cdp(Request *request, Wire *wire, const EngineOptions *options, Engine **ret);
+
+Engine *engine_ref(Engine *engine);
+void engine_unref(Engine *engine);
+DEFINE_CLEANUP(Engine *, engine_unref)
+/* Drops the connection, without calling on_gone. All surfaces close, and all that is sent later fails. */
+void engine_disconnect(Engine *engine);
+
+Surface *surface_ref(Surface *surface);
+void surface_unref(Surface *surface);
+DEFINE_CLEANUP(Surface *, surface_unref)
+Frame *surface_find_frame(const Surface *surface, const char *id);
+
+Frame *frame_ref(Frame *frame);
+void frame_unref(Frame *frame);
+DEFINE_CLEANUP(Frame *, frame_unref)
+
+/* The page script, as one expression that installs it. It is embedded by the build. */
+extern const char page_script[];

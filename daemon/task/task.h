@@ -1,0 +1,40 @@
+#pragma once
+
+/* A task is a set of tabs and a queue: its commands run one at a time, in the order of their arrival. */
+
+#include "page/tab.h"
+
+#define TASK_QUEUE_MAX 256
+
+typedef struct Instance Instance;
+
+typedef struct Task {
+        unsigned n_ref;
+        Instance *instance;
+        char *id;
+        TabSet *tabs;                 /* NULL while the task is starting, and after it has ended */
+        TAILQ_HEAD(, Request) queue;  /* the first one is running */
+        TAILQ_HEAD(, Request) urgent; /* running beside the queue */
+        size_t n_queued;
+        Error ended; /* what commands fail with from now on */
+        Condition changed;
+        usec_t last_used;
+        TAILQ_ENTRY(Task) instance_link;
+} Task;
+
+Task *task_new(Instance *instance, const char *id);
+Task *task_ref(Task *task);
+void task_unref(Task *task);
+DEFINE_CLEANUP(Task *, task_unref)
+
+/* Waits for the request's turn, unless it is urgent. After success, task_leave() must follow. */
+int task_enter(Request *request, Task *task, bool urgent);
+void task_leave(Task *task, Request *request, bool urgent);
+
+/* Interrupts the running command. Returns whether there was one. */
+bool task_cancel(Task *task);
+
+/* Makes all its commands fail, now and later: those under way with the given error. */
+void task_end(Task *task, ErrorCode code, const char *message);
+/* After task_end(): waits until they have all returned, which is prompt. Then the tabs may be freed. */
+void task_drain(Task *task);

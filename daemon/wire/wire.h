@@ -1,0 +1,45 @@
+#pragma once
+
+/* JSON messages to and from a browser: commands that are answered by id, and events. Sending never blocks, and all
+ * that is sent in one turn of the loop goes out together. */
+
+#include "base/future.h"
+
+#define WIRE_MESSAGE_MAX ((size_t) 256 * 1024 * 1024)
+
+typedef struct Wire Wire;
+
+/* Neither may free the wire. */
+typedef struct WireHandlers {
+        void (*event)(void *userdata, json_t *message);
+        void (*closed)(void *userdata);
+} WireHandlers;
+
+/* Messages end with NUL. Takes both descriptors. */
+Wire *wire_new_pipe(int read_fd, int write_fd);
+
+/* Connects to a WebSocket and waits for the handshake. The host may be a name. Fails with BROWSER_GONE, or with
+ * POLICY_DENIED if the server answers 403. */
+typedef struct WireAddress {
+        const char *host;
+        unsigned port;
+        const char *path; /* with the query */
+        bool tls;
+} WireAddress;
+
+int wire_connect(Request *request, const WireAddress *address, Wire **ret);
+
+void wire_free(Wire *wire);
+DEFINE_CLEANUP(Wire *, wire_free)
+
+void wire_set_handlers(Wire *wire, const WireHandlers *handlers, void *userdata);
+
+/* Gets the reply, or NULL if none will come. */
+typedef void (*WireReply)(void *userdata, json_t *reply);
+
+/* Takes the message and gives it an id. The callback, if any, is called exactly once; at once if the wire is closed.
+ * The owner is any pointer, for wire_abandon(). */
+void wire_send(Wire *wire, json_t *message, const void *owner, WireReply callback, void *userdata);
+
+/* Stops waiting for the replies to an owner's messages. */
+void wire_abandon(Wire *wire, const void *owner);
