@@ -39,7 +39,7 @@ struct lws_context *loop_websockets(void) {
         struct lws_context_creation_info info = {
                 .port = CONTEXT_PORT_NO_LISTEN,
                 .protocols = protocols,
-                .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
+                .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT,
                 .pt_serv_buf_size = 64 * 1024,
                 .fd_limit_per_thread = 1024,
                 .gid = -1,
@@ -50,6 +50,7 @@ struct lws_context *loop_websockets(void) {
                 return context;
         lws_set_log_level(LLL_ERR | LLL_WARN, log_line);
         context = lws_create_context(&info);
+        info.options = 0; /* a vhost with TLS would read all certificates */
 
         struct lws_vhost *vhost = context ? lws_create_vhost(context, &info) : NULL;
         lws_sock_file_fd_type fd = { .filefd = fcntl(sd_event_get_fd(event), F_DUPFD_CLOEXEC, 3) };

@@ -34,13 +34,15 @@ struct Frame {
         /* The document of the parent that has been told which of its elements holds this frame. */
         uint64_t linked_to;
         LoadPhase phase;
-        bool navigating;        /* on the way to another document */
-        unsigned n_navigations; /* that have ended, within the document or not, well or not */
-        unsigned status;        /* of the document's HTTP response, or 0 */
-        char *failure;          /* why the latest navigation failed, in the browser's words */
+        /* FOREVER on the way to another document. A page's mere wish to go, which may come to nothing, expires. */
+        usec_t navigating_until;
+        unsigned n_commits; /* navigations that arrived, within the document or not */
+        unsigned n_aborts;  /* navigations that left the document in place, such as downloads */
+        unsigned status;    /* of the document's HTTP response, or 0 */
+        char *failure;      /* why the latest navigation gave an error page, in the browser's words */
 
-        void *link;  /* the engine's connection to the frame */
-        char *realm; /* the engine's name for the page script's world */
+        void *link;    /* the engine's connection to the frame */
+        json_t *notes; /* an object for whatever else the engine must remember */
         TAILQ_ENTRY(Frame) surface_link;
 };
 
@@ -79,13 +81,14 @@ struct Surface {
         unsigned n_ref;
         Engine *engine; /* NULL once the tab is closed or released, or the browser is gone */
         char *id;
-        char *title; /* as the browser last reported it */
+        char *opener_id;
         Frame *top;
         TAILQ_HEAD(, Frame) frames; /* parents before their children */
         Dialog dialog;
         bool crashed;
-        unsigned n_popups_promised; /* asked for by the page, and not yet open */
-        Condition changed;          /* signalled for every change to the above and every event */
+        usec_t popup_due_until; /* the page has asked for a tab that is not there yet */
+        Future *chooser;        /* see catch_chooser() */
+        Condition changed;      /* signalled for every change to the above and every event */
 
         void (*listener)(void *userdata, const SurfaceEvent *event);
         void *userdata;
@@ -105,7 +108,7 @@ typedef struct EngineOptions {
         void *userdata;
 } EngineOptions;
 
-/* Where a page function's result matters, the future's value is that result. */
+/* Those that take a surface or a frame may be called after it is gone, and then fail. */
 typedef struct EngineOps {
         void (*free)(Engine *engine);
         /* Asks the browser to exit, saving its state. */
@@ -126,7 +129,8 @@ typedef struct EngineOps {
         Future *(*activate_tab)(Surface *surface);
         Future *(*resize)(Surface *surface, Viewport viewport);
 
-        /* Done once the navigation has started, or later. Its course shows in the top frame. */
+        /* Done once the navigation has started, or later. Its course shows in the top frame, except that the value
+         * of navigate() may be a string: the browser's reason for not arriving. */
         Future *(*navigate)(Surface *surface, const char *url);
         Future *(*reload)(Surface *surface);
         /* Fails with ACTION_FAILED if the history ends there. */
@@ -167,6 +171,7 @@ struct Engine {
         /* For the receipt: product, protocolVersion and notes, the settings applied after launch. */
         json_t *description;
         TAILQ_HEAD(, Surface) surfaces;
+        json_t *downloads; /* those that are running, by id */
 };
 
 /* Takes the wire, also on failure, and waits until the browser has answered. */
@@ -186,6 +191,10 @@ Frame *surface_find_frame(const Surface *surface, const char *id);
 Frame *frame_ref(Frame *frame);
 void frame_unref(Frame *frame);
 DEFINE_CLEANUP(Frame *, frame_unref)
+
+static inline bool frame_is_navigating(const Frame *frame) {
+        return frame->navigating_until > now();
+}
 
 /* The page script, as one expression that installs it. It is embedded by the build. */
 extern const char page_script[];

@@ -2,6 +2,7 @@
 
 /* The tabs of one task. They share the numbering of refs, and the news that the next reply will carry. */
 
+#include "base/loop.h"
 #include "config/config.h"
 #include "engine/engine.h"
 
@@ -22,6 +23,7 @@ typedef struct TabSet {
         RefTable *refs;
         json_t *new_tabs, *downloads, *errors; /* not yet reported */
         char *upload_dir;                      /* holds the files that clients handed over */
+        sd_event_source *save_timer;
 } TabSet;
 
 struct Tab {
@@ -29,7 +31,7 @@ struct Tab {
         TabSet *set;
         Surface *surface;
         char id[16];
-        Tab *opener;
+        char *title;      /* as last read */
         Request *request; /* the one at work on the tab; a dialog or the tab's end interrupts it */
         Traffic *traffic;
         Outline *seen, *seen_part; /* what the task last saw of the whole page, and of a part */

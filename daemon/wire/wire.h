@@ -43,3 +43,6 @@ void wire_send(Wire *wire, json_t *message, const void *owner, WireReply callbac
 
 /* Stops waiting for the replies to an owner's messages. */
 void wire_abandon(Wire *wire, const void *owner);
+
+/* A reply that could not be parsed arrives as an object with this member, which says why. */
+#define WIRE_UNREADABLE "unreadable"

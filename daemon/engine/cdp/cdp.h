@@ -1,0 +1,95 @@
+#pragma once
+
+/* The engine for the Chrome DevTools Protocol. A session is attached to each tab, and to each frame that runs in a
+ * process of its own; frame->link is the session that reaches the frame. */
+
+#include "engine/model.h"
+
+/* The isolated world of the page script. */
+#define CDP_WORLD "browseruse"
+
+typedef struct Cdp Cdp;
+
+typedef struct Session {
+        Cdp *cdp;
+        char *id;         /* NULL for the browser itself */
+        Surface *surface; /* NULL for the browser itself */
+        char *root_id;    /* of the frame that it is attached to */
+        TAILQ_ENTRY(Session) link;
+} Session;
+
+struct Cdp {
+        Engine engine;
+        Session browser;
+        TAILQ_HEAD(, Session) sessions;
+        /* A new tab is attached before its creation is answered, so strangers wait while any answer is due. */
+        unsigned n_opening;
+        json_t *strangers;
+};
+
+static inline Session *browser_session(Engine *engine) {
+        return &((Cdp *) engine)->browser;
+}
+
+/* session.c: sending. A session may be NULL, for what is gone. All take the parameters, which may be NULL. */
+
+/* Ends one part of the future, from a reply that holds a "result" or an "error". */
+typedef void (*Decoder)(Future *future, json_t *reply);
+
+void cdp_post(Session *session, const char *method, json_t *params);
+/* Adds a part to the future. Without a decoder its value is the result. */
+void cdp_send_part(Session *session, const char *method, json_t *params, Future *future, Decoder decoder);
+Future *cdp_send(Session *session, const char *method, json_t *params, Decoder decoder);
+void cdp_send_raw(Session *session, const char *method, json_t *params, WireReply callback, void *userdata);
+int cdp_call(Request *request, Session *session, const char *method, json_t *params, json_t **ret);
+const char *cdp_error_message(const json_t *reply);
+
+Session *session_new(Cdp *cdp, const char *id, Surface *surface, const char *root_id);
+void session_free(Session *session);
+Session *session_find(Cdp *cdp, const char *id);
+
+/* Handlers of events; each table ends with a row without a method. */
+typedef struct EventHandler {
+        const char *method;
+        void (*handle)(Session *session, json_t *params);
+} EventHandler;
+
+extern const EventHandler cdp_target_events[], cdp_frame_events[], cdp_network_events[], cdp_page_events[];
+
+/* target.c */
+int cdp_open_context(Request *request, Engine *engine, char **ret_id);
+Future *cdp_close_context(Engine *engine, const char *id);
+int cdp_open_tab(Request *request, Engine *engine, const char *context, Surface **ret);
+Future *cdp_close_tab(Engine *engine, const char *id);
+void cdp_release_tab(Surface *surface);
+
+/* frames.c */
+void cdp_follow_frames(Session *session);
+
+/* network.c */
+Future *cdp_catch_downloads(Engine *engine, const char *context);
+void cdp_save_logins(Surface *surface);
+
+/* page.c */
+Future *cdp_activate_tab(Surface *surface);
+Future *cdp_resize(Surface *surface, Viewport viewport);
+Future *cdp_navigate(Surface *surface, const char *url);
+Future *cdp_reload(Surface *surface);
+int cdp_traverse(Request *request, Surface *surface, int delta);
+Future *cdp_stop_loading(Surface *surface);
+Future *cdp_catch_chooser(Surface *surface, bool on);
+Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths);
+Future *cdp_answer_dialog(Surface *surface, bool accept, const char *text);
+
+/* script.c */
+Future *cdp_call_script(Frame *frame, const char *function, json_t *arguments);
+Future *cdp_evaluate(Surface *surface, const char *expression);
+void cdp_abort_script(Surface *surface);
+int cdp_link_frame(Request *request, Frame *frame);
+Future *cdp_find_roots(Frame *frame);
+int cdp_expose_roots(Request *request, Frame *frame, json_t *roots);
+int cdp_set_files(Request *request, Frame *frame, unsigned node, json_t *paths);
+char *cdp_describe_exception(const json_t *details);
+
+/* input.c */
+Future *cdp_input(Frame *frame, const InputEvent *events, size_t n);

@@ -1,0 +1,99 @@
+/* Requests, the outcome of navigations, downloads and cookies. */
+
+#include "engine/cdp/cdp.h"
+
+static Frame *frame_navigating_by(const Session *session, const json_t *params) {
+        Frame *frame;
+
+        TAILQ_FOREACH(frame, &session->surface->frames, surface_link)
+                if (streq(json_get_string(frame->notes, "request"), json_get_text(params, "requestId")))
+                        break;
+        return frame;
+}
+
+static void on_request(Session *session, json_t *params) {
+        Frame *frame = surface_find_frame(session->surface, json_get_string(params, "frameId"));
+        const char *id = json_get_text(params, "requestId"), *type = json_get_string(params, "type");
+
+        /* The script of a worker has no loader, and its end is told only to the worker. */
+        if (!frame || isempty(json_get_string(params, "loaderId")))
+                return;
+        if (streq(type, "Document")) {
+                json_set_string(frame->notes, "request", id);
+                frame_start_navigation(frame);
+        } else if (STR_IN_SET(type, "XHR", "Fetch", "Script", "Stylesheet"))
+                surface_emit(session->surface, &(SurfaceEvent){
+                                                       .type = SURFACE_REQUEST_STARTED,
+                                                       .id = id,
+                                                       .url = json_get_text(json_object_get(params, "request"), "url"),
+                                                       .frame = frame,
+                                               });
+}
+
+static void on_finished(Session *session, json_t *params) {
+        surface_emit(session->surface,
+                     &(SurfaceEvent){ .type = SURFACE_REQUEST_ENDED, .id = json_get_text(params, "requestId") });
+}
+
+static void on_response(Session *session, json_t *params) {
+        const json_t *response = json_object_get(params, "response");
+        Frame *frame = frame_navigating_by(session, params);
+
+        if (frame)
+                frame->status = json_get_integer(response, "status");
+        else if (streq(json_get_string(response, "mimeType"), "text/event-stream"))
+                on_finished(session, params);
+}
+
+static void on_failed(Session *session, json_t *params) {
+        Frame *frame = frame_navigating_by(session, params);
+
+        if (!frame)
+                on_finished(session, params);
+        else if (json_get_bool(params, "canceled"))
+                frame_abort_navigation(frame);
+        else if (frame->status == 0) /* else it is an HTTP error with no body; either way an error page commits */
+                replace_string(&frame->failure, json_get_text(params, "errorText"));
+}
+
+static void on_download(Session *session, json_t *params) {
+        Engine *engine = &session->cdp->engine;
+        Frame *frame = engine_find_frame(engine, json_get_string(params, "frameId"));
+
+        download_begin(engine, frame ? frame->surface : NULL, json_get_text(params, "guid"),
+                       json_get_text(params, "url"), json_get_text(params, "suggestedFilename"));
+}
+
+static void on_download_progress(Session *session, json_t *params) {
+        Engine *engine = &session->cdp->engine;
+        const char *state = json_get_string(params, "state"), *id = json_get_text(params, "guid");
+
+        if (streq(state, "inProgress") || !engine->options.download_dir)
+                return;
+        _cleanup_free_ char *file = xasprintf("%s/%s", engine->options.download_dir, id);
+        download_end(engine, id, streq(state, "completed") ? file : NULL);
+}
+
+const EventHandler cdp_network_events[] = {
+        { "Network.requestWillBeSent", on_request },
+        { "Network.responseReceived", on_response },
+        { "Network.loadingFinished", on_finished },
+        { "Network.loadingFailed", on_failed },
+        { "Browser.downloadWillBegin", on_download },
+        { "Browser.downloadProgress", on_download_progress },
+        {},
+};
+
+Future *cdp_catch_downloads(Engine *engine, const char *context) {
+        return cdp_send(browser_session(engine), "Browser.setDownloadBehavior",
+                        json_pack("{ss so sb ss*}", "behavior", "allowAndName", "downloadPath",
+                                  json_text(engine->options.download_dir), "eventsEnabled", true, "browserContextId",
+                                  context),
+                        NULL);
+}
+
+/* Chromium writes cookies only every 30 s, but at once after deleting some, even none. */
+void cdp_save_logins(Surface *surface) {
+        cdp_post(surface->top->link, "Storage.clearDataForOrigin",
+                 json_pack("{ss ss}", "origin", "https://flush.invalid", "storageTypes", "cookies"));
+}

@@ -1,0 +1,116 @@
+/* What is asked of a tab as a whole: navigation, its size, and the dialogs that it opens. */
+
+#include "engine/cdp/cdp.h"
+
+static Future *send_to_tab(Surface *surface, const char *method, json_t *params) {
+        return cdp_send(surface->top->link, method, params, NULL);
+}
+
+Future *cdp_activate_tab(Surface *surface) {
+        return send_to_tab(surface, "Page.bringToFront", NULL);
+}
+
+/* Resizing the window would resize whichever tab is in front. */
+Future *cdp_resize(Surface *surface, Viewport viewport) {
+        return send_to_tab(surface, "Emulation.setDeviceMetricsOverride",
+                           json_pack("{si si si sb}", "width", viewport.width, "height", viewport.height,
+                                     "deviceScaleFactor", 0, "mobile", false));
+}
+
+static void decode_navigation(Future *future, json_t *reply) {
+        const char *reason = cdp_error_message(reply) ?: json_get_string(json_object_get(reply, "result"), "errorText");
+
+        future_resolve(future, isempty(reason) ? NULL : json_string(reason));
+}
+
+Future *cdp_navigate(Surface *surface, const char *url) {
+        return cdp_send(surface->top->link, "Page.navigate", json_pack("{ss}", "url", url), decode_navigation);
+}
+
+Future *cdp_reload(Surface *surface) {
+        return send_to_tab(surface, "Page.reload", NULL);
+}
+
+int cdp_traverse(Request *request, Surface *surface, int delta) {
+        _cleanup_json_ json_t *history = NULL;
+
+        int r = cdp_call(request, surface->top->link, "Page.getNavigationHistory", NULL, &history);
+        if (r < 0)
+                return r;
+
+        json_t *entry =
+                json_array_get(json_object_get(history, "entries"), json_get_integer(history, "currentIndex") + delta);
+        if (!entry)
+                return request_fail(request, ERROR_ACTION_FAILED, "The tab's history ends here.");
+        return cdp_call(request, surface->top->link, "Page.navigateToHistoryEntry",
+                        json_pack("{sI}", "entryId", json_get_integer(entry, "id")), NULL);
+}
+
+Future *cdp_stop_loading(Surface *surface) {
+        return send_to_tab(surface, "Page.stopLoading", NULL);
+}
+
+Future *cdp_catch_chooser(Surface *surface, bool on) {
+        Session *session;
+
+        if (surface->engine)
+                TAILQ_FOREACH(session, &((Cdp *) surface->engine)->sessions, link)
+                        if (session->surface == surface)
+                                cdp_post(session, "Page.setInterceptFileChooserDialog",
+                                         json_pack("{sb}", "enabled", on));
+        return surface_expect_chooser(surface, on);
+}
+
+static void on_chooser(Session *session, json_t *params) {
+        surface_offer_chooser(session->surface, json_pack("{sb ss sI}", "multiple",
+                                                          streq(json_get_string(params, "mode"), "selectMultiple"),
+                                                          "frame", json_get_text(params, "frameId"), "node",
+                                                          json_get_integer(params, "backendNodeId")));
+}
+
+Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths) {
+        Frame *frame = surface_find_frame(surface, json_get_string(chooser, "frame"));
+
+        return cdp_send(frame ? frame->link : NULL, "DOM.setFileInputFiles",
+                        json_pack("{sO sI}", "files", paths, "backendNodeId", json_get_integer(chooser, "node")), NULL);
+}
+
+Future *cdp_answer_dialog(Surface *surface, bool accept, const char *text) {
+        return send_to_tab(surface, "Page.handleJavaScriptDialog",
+                           json_pack("{sb ss*}", "accept", accept, "promptText", text));
+}
+
+static void on_dialog_opening(Session *session, json_t *params) {
+        surface_open_dialog(session->surface, json_get_text(params, "type"), json_get_text(params, "message"),
+                            json_get_text(params, "defaultPrompt"));
+}
+
+static void on_dialog_closed(Session *session, json_t *params) {
+        Surface *surface = session->surface;
+
+        if (streq(surface->dialog.type, "beforeunload") && json_get_bool(params, "result"))
+                frame_wish_navigation(surface->top);
+        else if (streq(surface->dialog.type, "beforeunload"))
+                frame_abort_navigation(surface->top);
+        surface_close_dialog(surface);
+}
+
+static void on_window_open(Session *session, json_t *params) {
+        session->surface->popup_due_until = now() + WISH_LIFETIME;
+        json_set_bool(session->surface->top->notes, "opensLink", false);
+}
+
+static void on_exception(Session *session, json_t *params) {
+        _cleanup_free_ char *text = cdp_describe_exception(json_object_get(params, "exceptionDetails"));
+
+        surface_emit(session->surface, &(SurfaceEvent){ .type = SURFACE_PAGE_ERROR, .text = text });
+}
+
+const EventHandler cdp_page_events[] = {
+        { "Page.javascriptDialogOpening", on_dialog_opening },
+        { "Page.javascriptDialogClosed", on_dialog_closed },
+        { "Page.fileChooserOpened", on_chooser },
+        { "Page.windowOpen", on_window_open },
+        { "Runtime.exceptionThrown", on_exception },
+        {},
+};

@@ -1,0 +1,183 @@
+/* Running code in a page, and handing the page script nodes that it cannot reach by itself. */
+
+#include "engine/cdp/cdp.h"
+
+/* Handles are made in this group, and released with it. */
+#define GROUP "handles"
+
+char *cdp_describe_exception(const json_t *details) {
+        const json_t *exception = json_object_get(details, "exception");
+        const char *text = json_get_string(exception, "description") ?: json_get_string(exception, "value") ?: json_get_text(details, "text");
+        const char *stack = strstr(text, "\n    at ");
+
+        return xstrndup(text, stack ? (size_t) (stack - text) : strlen(text));
+}
+
+/* Gives the remote object of a successful call. Else it rejects the future, as the given code if the call could not
+ * even run. */
+static json_t *returned_object(Future *future, json_t *reply, ErrorCode code) {
+        json_t *result = json_object_get(reply, "result"), *exception = json_object_get(result, "exceptionDetails");
+        _cleanup_free_ char *reason = exception ? cdp_describe_exception(exception) : xstrdup(cdp_error_message(reply));
+        _cleanup_free_ char *quoted = quote(reason ?: "no result");
+
+        if (json_object_get(result, "result") && !reason)
+                return json_object_get(result, "result");
+        if (code == ERROR_STALE_ELEMENT && json_object_get(reply, "error"))
+                future_reject(future, code, "The document is gone. Take a new snapshot.");
+        else {
+                _cleanup_free_ char *message = xasprintf("The script failed: %s", quoted);
+                future_reject(future, ERROR_SCRIPT_ERROR, message);
+        }
+        return NULL;
+}
+
+static void resolve_with_value(Future *future, json_t *object) {
+        if (object)
+                future_resolve(future, json_incref(json_object_get(object, "value") ?: json_object_get(object, "unserializableValue") ?: json_null()));
+}
+
+static void decode_call(Future *future, json_t *reply) {
+        resolve_with_value(future, returned_object(future, reply, ERROR_STALE_ELEMENT));
+}
+
+static void decode_evaluation(Future *future, json_t *reply) {
+        resolve_with_value(future, returned_object(future, reply, ERROR_SCRIPT_ERROR));
+}
+
+static void decode_handle(Future *future, json_t *reply) {
+        json_t *object = returned_object(future, reply, ERROR_STALE_ELEMENT);
+
+        if (object)
+                future_resolve(future, json_incref(object));
+}
+
+/* Takes the arguments, each a CallArgument, and the further parameters. */
+static Future *call_function(Frame *frame, const char *function, json_t *arguments, json_t *params, Decoder decoder) {
+        _cleanup_free_ char *declaration = xasprintf("(...args) => browseruse.%s(...args)", function);
+
+        json_set_string(params, "functionDeclaration", declaration);
+        json_object_set(params, "uniqueContextId",
+                        json_object_get(json_object_get(frame->notes, "context"), "uniqueId"));
+        json_object_set_new(params, "arguments", arguments);
+        return cdp_send(frame->document ? frame->link : NULL, "Runtime.callFunctionOn", params, decoder);
+}
+
+Future *cdp_call_script(Frame *frame, const char *function, json_t *arguments) {
+        _cleanup_json_ json_t *values = arguments;
+        json_t *wrapped = json_array();
+
+        JSON_FOREACH(value, values)
+                json_array_append_new(wrapped, json_pack("{sO}", "value", value));
+        return call_function(frame, function, wrapped,
+                             json_pack("{sb sb}", "returnByValue", true, "awaitPromise", true), decode_call);
+}
+
+Future *cdp_evaluate(Surface *surface, const char *expression) {
+        return cdp_send(surface->top->link, "Runtime.evaluate",
+                        json_pack("{ss sb sb}", "expression", expression, "returnByValue", true, "awaitPromise", true),
+                        decode_evaluation);
+}
+
+/* With no script running, the termination would hit the next one; so the next one is ours. */
+void cdp_abort_script(Surface *surface) {
+        cdp_post(surface->top->link, "Runtime.terminateExecution", NULL);
+        cdp_post(surface->top->link, "Runtime.evaluate", json_pack("{ss}", "expression", "0"));
+}
+
+static void release_handles(Frame *frame) {
+        cdp_post(frame->link, "Runtime.releaseObjectGroup", json_pack("{ss}", "objectGroup", GROUP));
+}
+
+static Future *resolve_node(Frame *frame, json_int_t node) {
+        return cdp_send(frame->link, "DOM.resolveNode",
+                        json_pack("{sI sI ss}", "backendNodeId", node, "executionContextId",
+                                  json_get_integer(json_object_get(frame->notes, "context"), "id"), "objectGroup",
+                                  GROUP),
+                        NULL);
+}
+
+/* Takes the future of resolve_node(), and calls the function with the node and the text. Later calls find that done. */
+static int hand_over(Request *request, Frame *frame, Future *resolving, const char *function, const char *text) {
+        _cleanup_json_ json_t *result = NULL;
+
+        int r = future_await(request, resolving, "the page to answer", &result);
+        if (r < 0)
+                return r;
+        future_unref(
+                call_function(frame, function,
+                              json_pack("[{ss} {ss}]", "objectId",
+                                        json_get_text(json_object_get(result, "object"), "objectId"), "value", text),
+                              json_object(), NULL));
+        return 0;
+}
+
+int cdp_link_frame(Request *request, Frame *frame) {
+        _cleanup_json_ json_t *owner = NULL;
+        Frame *parent = frame->parent;
+
+        int r = cdp_call(request, parent->link, "DOM.getFrameOwner", json_pack("{ss}", "frameId", frame->id), &owner);
+        if (r < 0)
+                return r;
+        r = hand_over(request, parent, resolve_node(parent, json_get_integer(owner, "backendNodeId")), "linkFrame",
+                      frame->id);
+        release_handles(parent);
+        return r;
+}
+
+static void decode_roots(Future *future, json_t *reply) {
+        json_t *object = returned_object(future, reply, ERROR_STALE_ELEMENT);
+
+        if (!object)
+                return;
+
+        json_t *roots = json_array();
+        JSON_FOREACH(host, json_object_get(json_object_get(object, "deepSerializedValue"), "value")) {
+                json_t *root = json_object_get(json_object_get(json_object_get(host, "value"), "shadowRoot"), "value");
+
+                if (streq(json_get_string(root, "mode"), "closed"))
+                        json_array_append(roots, json_object_get(root, "backendNodeId"));
+        }
+        future_resolve(future, roots);
+}
+
+/* Deep serialization is the one way to ask about many nodes in one message. */
+Future *cdp_find_roots(Frame *frame) {
+        Future *future = call_function(frame, "suspectedHosts", json_array(),
+                                       json_pack("{ss s{ss si}}", "objectGroup", GROUP, "serializationOptions",
+                                                 "serialization", "deep", "maxDepth", 1),
+                                       decode_roots);
+
+        release_handles(frame);
+        return future;
+}
+
+int cdp_expose_roots(Request *request, Frame *frame, json_t *roots) {
+        size_t n = json_array_size(roots);
+        _cleanup_free_ Future **resolving = xcalloc(n, sizeof(Future *));
+        int r = 0;
+
+        for (size_t i = 0; i < n; i++)
+                resolving[i] = resolve_node(frame, json_integer_value(json_array_get(roots, i)));
+        for (size_t i = 0; i < n; i++)
+                if (r < 0)
+                        future_unref(resolving[i]);
+                else
+                        r = hand_over(request, frame, resolving[i], "adoptRoot", "");
+        release_handles(frame);
+        return r;
+}
+
+int cdp_set_files(Request *request, Frame *frame, unsigned node, json_t *paths) {
+        _cleanup_json_ json_t *input = NULL;
+
+        int r = future_await(request,
+                             call_function(frame, "element", json_pack("[{si}]", "value", node),
+                                           json_pack("{ss}", "objectGroup", GROUP), decode_handle),
+                             "the page to answer", &input);
+        if (r < 0)
+                return r;
+        r = cdp_call(request, frame->link, "DOM.setFileInputFiles",
+                     json_pack("{sO ss}", "files", paths, "objectId", json_get_text(input, "objectId")), NULL);
+        release_handles(frame);
+        return r;
+}

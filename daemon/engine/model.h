@@ -1,0 +1,43 @@
+#pragma once
+
+/* How an engine keeps the model of engine.h up to date. Only engines include this. */
+
+#include "engine/engine.h"
+
+/* How long a page's wish for a navigation or a tab is waited for. */
+#define WISH_LIFETIME (500 * MSEC)
+
+/* Takes the wire, whose events go to the given handler with the engine as userdata. */
+void engine_init(Engine *engine, const EngineOps *ops, Wire *wire, const WireHandlers *handlers,
+                 const EngineOptions *options);
+/* For WireHandlers.closed. */
+void engine_on_closed(void *engine);
+Surface *engine_find_surface(const Engine *engine, const char *id);
+Frame *engine_find_frame(const Engine *engine, const char *id);
+
+/* The engine holds the first reference until surface_close(). The top frame has the surface's id. */
+Surface *surface_new(Engine *engine, const char *id);
+void surface_close(Surface *surface);
+void surface_emit(Surface *surface, const SurfaceEvent *event);
+void surface_adopt_popup(Surface *opener, Surface *popup);
+void surface_crash(Surface *surface);
+void surface_open_dialog(Surface *surface, const char *type, const char *message, const char *default_text);
+void surface_close_dialog(Surface *surface);
+/* The engine-neutral part of catch_chooser(). */
+Future *surface_expect_chooser(Surface *surface, bool on);
+void surface_offer_chooser(Surface *surface, json_t *chooser);
+
+Frame *frame_new(Frame *parent, const char *id);
+void frame_remove(Frame *frame);
+void frame_remove_children(Frame *frame);
+/* Says that the page script now runs in a new document of the frame, or in none. */
+void frame_set_document(Frame *frame, bool present);
+void frame_start_navigation(Frame *frame);
+void frame_wish_navigation(Frame *frame);
+void frame_abort_navigation(Frame *frame);
+void frame_commit(Frame *frame, const char *url, bool new_document);
+
+/* The surface is NULL for a download in a tab that is not ours. */
+void download_begin(Engine *engine, Surface *surface, const char *id, const char *url, const char *name);
+/* Moves the file, which is NULL after a failure, to its own name in the download directory. */
+void download_end(Engine *engine, const char *id, const char *file);
