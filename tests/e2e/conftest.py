@@ -1,0 +1,76 @@
+from contextlib import ExitStack, suppress
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Daemon, Home, Pages, Refused  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def pages():
+    with Pages() as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=["chromium"])
+def engine(request):
+    """The browser behind `shared` and `task`."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared(engine):
+    """The daemon of all tests that need none of their own. They leave its browser running."""
+    with ExitStack() as stack:
+        home = Home()
+        stack.callback(home.remove)
+        daemon = Daemon(home, f"[browser]\ntype = {engine}\n")
+        stack.callback(daemon.stop)
+        yield daemon.start()
+
+
+@pytest.fixture
+def new_task(shared):
+    """Starts tasks in the shared daemon, and closes them after the test."""
+    tasks = []
+
+    def start(task_id=None, **params):
+        tasks.append(shared.task(task_id, **params))
+        return tasks[-1]
+
+    yield start
+    assert shared.process.poll() is None, shared.log
+    for task in tasks:
+        with suppress(Refused):
+            task.close()
+
+
+@pytest.fixture
+def task(new_task):
+    return new_task()
+
+
+@pytest.fixture
+def home():
+    """Directories of the test's own. No process may be left in them."""
+    home = Home()
+    yield home
+    home.remove()
+
+
+@pytest.fixture
+def new_daemon(home):
+    """Starts daemons in `home`, with the arguments of Daemon, and stops them after the test."""
+    with ExitStack() as stack:
+        def start(*args, **options):
+            daemon = Daemon(home, *args, **options)
+            stack.callback(daemon.stop)
+            return daemon.start()
+
+        yield start
+
+
+@pytest.fixture
+def daemon(new_daemon):
+    return new_daemon()
