@@ -33,6 +33,7 @@
         X(LIMIT_EXCEEDED)                                                                                              \
         X(TIMEOUT)                                                                                                     \
         X(CANCELLED)                                                                                                   \
+        X(NO_INSTANCE)                                                                                                 \
         X(INTERNAL_ERROR)
 
 typedef enum ErrorCode {

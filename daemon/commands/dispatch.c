@@ -31,6 +31,7 @@ typedef struct Call {
 } Call;
 
 static size_t n_pending;
+static Condition answered;
 
 static int run_on_tab(Request *request, const Command *command, Tab *current) {
         _cleanup_(tab_unrefp) Tab *tab = current ? tab_ref(current) : NULL;
@@ -119,6 +120,7 @@ static void call_main(void *userdata) {
         call->reply(request);
         log_outcome(request, command, now() - start);
         n_pending--;
+        condition_signal(&answered);
 }
 
 void dispatch(Instance *instance, const char *method, Request *request, unsigned timeout_ms, ReplyFunction reply) {
@@ -129,6 +131,7 @@ void dispatch(Instance *instance, const char *method, Request *request, unsigned
         n_pending++;
 }
 
-size_t dispatch_pending(void) {
-        return n_pending;
+void dispatch_drain(void) {
+        while (n_pending > 0)
+                condition_wait(&answered, FOREVER);
 }

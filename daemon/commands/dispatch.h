@@ -13,8 +13,8 @@ typedef void (*ReplyFunction)(Request *request);
  * command table gives another. */
 void dispatch(Instance *instance, const char *method, Request *request, unsigned timeout_ms, ReplyFunction reply);
 
-/* How many requests have not been answered yet. */
-size_t dispatch_pending(void);
+/* Suspends until every request has been answered. */
+void dispatch_drain(void);
 
 /* Runs a validated command of a task whose turn it is. */
 int dispatch_in_task(Request *request, const Command *command, Task *task);

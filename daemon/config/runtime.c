@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,10 +71,24 @@ int runtime_directory(unsigned port, bool system, char **ret, Error *error) {
         return 0;
 }
 
-char *runtime_socket_path(unsigned port, bool system) {
+int runtime_socket_address(unsigned port, bool system, struct sockaddr_un *ret, Error *error) {
         _cleanup_free_ char *directory = directory_path(port, system);
+        struct sockaddr_un address = { .sun_family = AF_UNIX };
 
-        return xasprintf("%s/bus", directory);
+        if ((size_t) snprintf(address.sun_path, sizeof(address.sun_path), "%s/bus", directory) >=
+            sizeof(address.sun_path))
+                return error_set(error, ERROR_LIMIT_EXCEEDED,
+                                 "The path %s is too long for a socket. Set XDG_RUNTIME_DIR to a shorter one.",
+                                 directory);
+        *ret = address;
+        return 0;
+}
+
+bool runtime_peer_is_self(int fd) {
+        struct ucred peer;
+        socklen_t size = sizeof(peer);
+
+        return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
 int runtime_lock(const char *directory, const char *name, bool wait, Error *error) {

@@ -1,0 +1,233 @@
+#include "frontend/object.h"
+
+#include "base/log.h"
+#include "commands/dispatch.h"
+#include "frontend/envelope.h"
+#include "schema/names.h"
+#include "schema/variant.h"
+
+/* Callers on a bus give up after 25 s. */
+#define TIMEOUT_BUS_MS 24000
+
+/* The system bus carries 32 MiB in a message, and D-Bus itself 64 MiB in an array. */
+#define REPLY_SIZE_MAX_BUS ((size_t) 30 << 20)
+#define REPLY_SIZE_MAX_PEER ((size_t) 60 << 20)
+
+typedef struct Call {
+        sd_bus_message *message;
+        bool typed; /* else it carries envelopes */
+        Request *request;
+        sd_bus_track *caller;
+        Object *object; /* NULL once that is gone */
+        LIST_ENTRY(Call) link;
+} Call;
+
+struct Object {
+        Instance *instance;
+        sd_bus_slot *slot;
+        sd_bus_vtable *vtable;
+        json_t *members; /* owns the vtable's method names */
+        LIST_HEAD(, Call) calls;
+};
+
+static bool is_through_bus(const Call *call) {
+        return sd_bus_is_bus_client(sd_bus_message_get_bus(call->message)) > 0;
+}
+
+static size_t reply_size_max(const Call *call) {
+        return is_through_bus(call) ? REPLY_SIZE_MAX_BUS : REPLY_SIZE_MAX_PEER;
+}
+
+static int reply_error(Call *call) {
+        const Request *request = call->request;
+        _cleanup_free_ char *name = bus_error_name(request->error.code);
+
+        return sd_bus_reply_method_errorf(call->message, name, "[%s] %s", action_status_name(request->status),
+                                          request->error.message);
+}
+
+static int reply_typed(Call *call) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        Request *request = call->request;
+
+        if (request->error.code)
+                return reply_error(call);
+
+        int r = sd_bus_message_new_method_return(call->message, &reply);
+        if (r < 0)
+                return r;
+        if (variant_append(reply, reply_size_max(call), request->data, &request->error) < 0) {
+                request->status = ACTION_COMPLETED;
+                return reply_error(call);
+        }
+        return sd_bus_send(NULL, reply, NULL);
+}
+
+static int reply_envelope(Call *call) {
+        Request *request = call->request;
+        _cleanup_json_ json_t *envelope = request_envelope(request);
+        _cleanup_(text_clear) Text text = {};
+
+        text_add_json(&text, envelope);
+        if (text.length <= reply_size_max(call))
+                return sd_bus_reply_method_return(call->message, "s", text.data);
+
+        if (!request->error.code)
+                request->status = ACTION_COMPLETED;
+        error_format(&request->error, ERROR_LIMIT_EXCEEDED,
+                     "The result is larger than the %zu MiB that one call carries. Ask for less.",
+                     reply_size_max(call) >> 20);
+        json_object_clear(request->data);
+        return reply_envelope(call);
+}
+
+static void call_finish(Request *request) {
+        _cleanup_free_ Call *call = request->userdata;
+
+        int r = call->typed ? reply_typed(call) : reply_envelope(call);
+        if (r < 0)
+                log_debug("Cannot reply: %s.", strerror(-r));
+        if (call->object)
+                LIST_REMOVE(call, link);
+        sd_bus_track_unref(call->caller);
+        sd_bus_message_unref(call->message);
+}
+
+/* Whoever wants no reply need not stay for it. */
+static void call_abandon(Call *call, const char *reason) {
+        if (sd_bus_message_get_expect_reply(call->message) > 0)
+                request_interrupt(call->request, ERROR_CANCELLED, reason);
+}
+
+static int on_caller_gone(sd_bus_track *track, void *userdata) {
+        call_abandon(userdata, "The caller has left.");
+        return 1;
+}
+
+static void call_follow_caller(Call *call) {
+        if (sd_bus_track_new(sd_bus_message_get_bus(call->message), &call->caller, on_caller_gone, call) < 0 ||
+            sd_bus_track_add_sender(call->caller, call->message) < 0)
+                on_caller_gone(NULL, call);
+}
+
+static int read_typed(Call *call, char **ret_method) {
+        Request *request = call->request;
+        const char *task = NULL;
+        json_t *params;
+
+        if (sd_bus_message_has_signature(call->message, "sa{sv}") > 0)
+                sd_bus_message_read(call->message, "s", &task);
+        request->task_id = isempty(task) ? NULL : xstrdup(task);
+
+        int r = variant_read(call->message, REQUEST_SIZE_MAX, &request->descriptors, &params, &request->error);
+        if (r < 0)
+                return r;
+        json_decref(request->params);
+        request->params = params;
+        *ret_method = name_to_snake(sd_bus_message_get_member(call->message));
+        return 0;
+}
+
+static int read_envelope(Call *call, char **ret_method) {
+        _cleanup_json_ json_t *positions = NULL;
+        Request *request = call->request;
+        const char *text;
+
+        if (sd_bus_message_read(call->message, "s", &text) < 0)
+                return request_fail(request, ERROR_INVALID_PARAMS,
+                                    "The request holds characters that D-Bus forbids. Write them as \\u escapes.");
+        if (sd_bus_message_has_signature(call->message, "sah") > 0) {
+                int r = variant_read(call->message, REQUEST_SIZE_MAX, &request->descriptors, &positions,
+                                     &request->error);
+                if (r < 0)
+                        return r;
+        }
+        return envelope_parse(request, text, ret_method);
+}
+
+static int call_begin(Object *object, sd_bus_message *message, bool typed) {
+        _cleanup_free_ char *method = NULL;
+        Request *request = request_new(NULL, NULL);
+        Call *call = request->userdata = NEW(Call);
+
+        *call = (Call){ .message = sd_bus_message_ref(message), .typed = typed, .request = request, .object = object };
+        LIST_INSERT_HEAD(&object->calls, call, link);
+        if ((typed ? read_typed(call, &method) : read_envelope(call, &method)) < 0) {
+                call_finish(request);
+                request_free(request);
+                return 1;
+        }
+
+        if (is_through_bus(call))
+                call_follow_caller(call);
+        dispatch(object->instance, method, request, is_through_bus(call) ? TIMEOUT_BUS_MS : TIMEOUT_DEFAULT_MS,
+                 call_finish);
+        return 1;
+}
+
+static int on_typed(sd_bus_message *message, void *object, sd_bus_error *error) {
+        return call_begin(object, message, true);
+}
+
+static int on_envelope(sd_bus_message *message, void *object, sd_bus_error *error) {
+        return call_begin(object, message, false);
+}
+
+/* Who may call is for the bus's policy, or the socket, to say. */
+#define METHOD(member, in, in_names, out, out_name, handler)                                                           \
+        ((sd_bus_vtable) SD_BUS_METHOD_WITH_NAMES(member, in, in_names, out, out_name "\0", handler,                   \
+                                                  SD_BUS_VTABLE_UNPRIVILEGED | SD_BUS_VTABLE_SENSITIVE))
+
+static sd_bus_vtable typed_method(Object *object, const char *name, bool names_task) {
+        _cleanup_free_ char *camel = name_to_camel(name);
+        json_t *kept = json_string(camel);
+
+        json_array_append_new(object->members, kept);
+        if (names_task)
+                return METHOD(json_string_value(kept), "sa{sv}", "task\0params\0", "a{sv}", "data", on_typed);
+        return METHOD(json_string_value(kept), "a{sv}", "params\0", "a{sv}", "data", on_typed);
+}
+
+static void make_vtable(Object *object) {
+        sd_bus_vtable *row = object->vtable = xcalloc(n_commands + 5, sizeof(*row));
+
+        *row++ = (sd_bus_vtable) SD_BUS_VTABLE_START(0);
+        *row++ = METHOD("Call", "s", "request\0", "s", "reply", on_envelope);
+        *row++ = METHOD("CallWithFiles", "sah", "request\0files\0", "s", "reply", on_envelope);
+        *row++ = typed_method(object, "act", true);
+        for (const Command *command = commands; command < commands + n_commands; command++)
+                if (command->scope != SCOPE_ACT)
+                        *row++ = typed_method(object, command->name, command->scope != SCOPE_INSTANCE);
+        *row = (sd_bus_vtable) SD_BUS_VTABLE_END;
+}
+
+int object_new(Instance *instance, sd_bus *bus, Object **ret) {
+        Object *object = NEW(Object);
+
+        object->instance = instance;
+        object->members = json_array();
+        make_vtable(object);
+
+        int r = sd_bus_add_object_vtable(bus, &object->slot, BUS_OBJECT, BUS_INTERFACE, object->vtable, object);
+        if (r < 0) {
+                object_free(object);
+                return r;
+        }
+        *ret = object;
+        return 0;
+}
+
+void object_free(Object *object) {
+        Call *call;
+
+        if (!object)
+                return;
+        LIST_FOREACH(call, &object->calls, link) {
+                call->object = NULL;
+                call_abandon(call, "The connection is closing.");
+        }
+        sd_bus_slot_unref(object->slot);
+        free(object->vtable);
+        json_decref(object->members);
+        free(object);
+}
