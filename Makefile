@@ -1,6 +1,6 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := libsystemd libwebsockets jansson inih
+PACKAGES := libsystemd libwebsockets jansson inih liburiparser libidn2 sqlite3
 
 override CPPFLAGS += -D_GNU_SOURCE -Idaemon -MMD -MP $(shell pkg-config --cflags $(PACKAGES))
 override CFLAGS += -std=gnu17 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes

@@ -9,3 +9,9 @@ int policy_check_url(const Config *config, const char *url, char **ret, Error *e
 
 /* Checks a file to upload. The result is its path with links resolved. */
 int policy_check_upload(const Config *config, const char *path, char **ret, Error *error);
+
+/* Checks a host, as host_parse() or a browser spells it, against the link-local ranges, denyHosts and allowHosts. */
+int policy_check_host(const Config *config, const char *host, Error *error);
+bool policy_allows_host(const Config *config, const char *host);
+/* Whether the host's certificate is accepted though it does not verify. */
+bool policy_trusts_host(const Config *config, const char *host);

@@ -1,0 +1,79 @@
+#include "config/ini.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+#define LINE_BYTES_MAX 65536
+
+typedef struct Reader {
+        const char *path;
+        FILE *file;
+        int line;
+        IniHandler handler;
+        void *userdata;
+        Error *error;
+        int result;
+} Reader;
+
+static char *next_line(char *buffer, int size, void *stream) {
+        Reader *reader = stream;
+
+        if (!fgets(buffer, size, reader->file)) {
+                if (ferror(reader->file))
+                        reader->result = error_set(reader->error, ERROR_INVALID_PARAMS, "Cannot read the file: %m.");
+                return NULL;
+        }
+        reader->line++;
+        if (strchr(buffer, '\n') || feof(reader->file))
+                return buffer;
+        reader->result = error_set(reader->error, ERROR_INVALID_PARAMS,
+                                   "The line is not UTF-8 text, or is longer than %d bytes.", LINE_BYTES_MAX);
+        return NULL;
+}
+
+/* inih would also see a comment within quotes, as in --user-agent="A ; B". */
+static char *strip_comment(const char *value) {
+        const char *end;
+
+        for (end = value; *end; end++) {
+                if (strchr(";#", *end) && (end == value || isspace((unsigned char) end[-1])))
+                        break;
+                if (strchr("\"'", *end) && (end == value || strchr(" \t=,", end[-1])))
+                        end = strchr(end + 1, *end) ?: end;
+        }
+        while (end > value && isspace((unsigned char) end[-1]))
+                end--;
+        return xstrndup(value, end - value);
+}
+
+static int on_entry(void *userdata, const char *section, const char *name, const char *value) {
+        Reader *reader = userdata;
+        _cleanup_free_ char *bare = strip_comment(value), *origin = xasprintf("%s:%d", reader->path, reader->line);
+
+        reader->result = reader->handler(reader->userdata, &(IniEntry){ section, name, bare, origin }, reader->error);
+        return reader->result >= 0;
+}
+
+int ini_read(const char *path, IniHandler handler, void *userdata, Error *error) {
+        Reader reader = { path, fopen(path, "re"), .handler = handler, .userdata = userdata, .error = error };
+
+        if (!reader.file)
+                return errno == ENOENT || errno == ENOTDIR
+                               ? 0
+                               : error_set(error, ERROR_INVALID_PARAMS, "Cannot read %s: %m.", path);
+
+        ini_allow_multiline = ini_allow_inline_comments = ini_use_stack = false;
+        ini_stop_on_first_error = true;
+        ini_initial_alloc = ini_max_line = LINE_BYTES_MAX + 3;
+
+        int bad_line = ini_parse_stream(next_line, &reader, on_entry, &reader);
+        fclose(reader.file);
+        if (reader.result >= 0 && bad_line == 0)
+                return 1;
+        return error_set(error, ERROR_INVALID_PARAMS, "%s:%d: %s", path, reader.line,
+                         reader.result < 0 ? error->message : "Expected [section] or key = value, in UTF-8.");
+}
