@@ -1,26 +1,62 @@
+# make                build/browserused and build/browserusectl
+# make demo [URL=…]   a walk through a page, or the snapshot of any other
+# make test           all tests, under ASan and UBSan; TESTS='-k cli' picks among the end-to-end ones
+# make lint, format   check and fix the style
+# make reference      rewrite the files that derive from the command table
+# make install        into $(DESTDIR)$(PREFIX); install-user: into ~/.local
+
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-PACKAGES := libsystemd libwebsockets jansson inih liburiparser libidn2 sqlite3
+# Debian's own, which sees the python3-* packages.
+PYTHON ?= /usr/bin/python3
 
-override CPPFLAGS += -D_GNU_SOURCE -Idaemon -MMD -MP $(shell pkg-config --cflags $(PACKAGES))
+LIBRARIES := libsystemd libwebsockets jansson inih liburiparser libidn2 sqlite3
+LIBRARY_CFLAGS := $(shell pkg-config --silence-errors --cflags $(LIBRARIES) 2>/dev/null)
+LIBRARY_LIBS = $(or $(shell pkg-config --libs $(LIBRARIES)),$(error Libraries are missing: run `make packages`))
+
+override CPPFLAGS += -D_GNU_SOURCE -Idaemon -Idbus $(LIBRARY_CFLAGS)
 override CFLAGS += -std=gnu17 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes
-override LDLIBS += -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm
+override LDLIBS += -Wl,--as-needed $(LIBRARY_LIBS) -lm
 
-SOURCES := $(filter-out daemon/main.c,$(wildcard daemon/*/*.c daemon/engine/*/*.c))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/page-script.o
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+IN_PARALLEL := --no-print-directory -j$(shell nproc) --output-sync
 
-all: $(BUILD)/browserused
+LIBRARY_SOURCES := $(wildcard daemon/*/*.c daemon/engine/*/*.c)
+CLIENT_SOURCES := $(wildcard dbus/client/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/test-*.c)
+SOURCES := $(LIBRARY_SOURCES) daemon/main.c $(CLIENT_SOURCES) dbus/reference.c $(UNIT_SOURCES)
+
+PROGRAMS := $(BUILD)/browserused $(BUILD)/browserusectl
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+
+.PHONY: all packages demo test test-programs test-unit test-e2e reference install install-user clean
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS)
+
+# Each program takes from the archive only what it uses, so the client starts without the daemon's libraries.
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/browserused: $(BUILD)/daemon/main.o $(BUILD)/libbrowseruse.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK)
 
-$(BUILD)/libbrowseruse.a: $(OBJECTS)
+$(BUILD)/browserusectl: $(CLIENT_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libbrowseruse.a
+	$(LINK)
+
+$(BUILD)/reference: $(BUILD)/dbus/reference.o $(BUILD)/libbrowseruse.a
+	$(LINK)
+
+$(UNIT_TESTS): %: %.o $(BUILD)/libbrowseruse.a
+	$(LINK) -lcmocka
+
+$(BUILD)/libbrowseruse.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/page-script.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The files of the page script share one function scope; api.js, which runs code at once, comes last.
 PAGE_SCRIPT := $(filter-out %/api.js,$(sort $(wildcard daemon/page/script/*.js))) daemon/page/script/api.js
@@ -33,4 +69,55 @@ $(BUILD)/page-script.o: $(BUILD)/page-script.js
 	{ echo 'const char page_script[] = {'; od -An -v -tu1 $< | sed -E 's/[0-9]+/&,/g'; echo '0 };'; } | \
 		$(CC) $(CFLAGS) -funsigned-char -x c -c -o $@ -
 
--include $(OBJECTS:.o=.d) $(BUILD)/daemon/main.d
+-include $(SOURCES:%.c=$(BUILD)/%.d)
+
+packages:
+	@packaging/install-packages build
+
+demo:
+	@packaging/install-packages build
+	@$(MAKE) $(IN_PARALLEL) --silent all
+	@tests/demo $(BUILD)
+
+test:
+	@packaging/install-packages build test
+	@$(MAKE) $(IN_PARALLEL) --silent BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test-programs
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test-unit test-e2e
+
+test-programs: $(PROGRAMS) $(BUILD)/reference $(UNIT_TESTS)
+
+test-unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do $$test; done
+
+test-e2e: $(PROGRAMS) $(BUILD)/reference
+	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q $(TESTS)
+
+reference: $(BUILD)/reference
+	$< xml >dbus/org.browseruse.Instance1.xml
+	$< markdown >docs/commands.md
+
+USER_UNIT_DIR = $(PREFIX)/lib/systemd/user
+
+define install-service
+install -D -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
+install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/dbus-1/interfaces" dbus/org.browseruse.Instance1.xml
+install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse" README.md $(wildcard conf/*.conf)
+install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse/docs" docs/*.md
+install -D -m 644 -t "$(DESTDIR)$(USER_UNIT_DIR)" units/browseruse@.service
+sed -i 's|=/usr/bin/browserused|="$(PREFIX)/bin/browserused"|' "$(DESTDIR)$(USER_UNIT_DIR)/browseruse@.service"
+endef
+
+install: $(PROGRAMS)
+	$(install-service)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/dbus-1/system.d" dbus/org.browseruse.conf
+
+install-user: PREFIX = $(HOME)/.local
+install-user: USER_UNIT_DIR = $(or $(XDG_DATA_HOME),$(PREFIX)/share)/systemd/user
+install-user: $(PROGRAMS)
+	$(install-service)
+	@systemctl --user daemon-reload || echo 'No user manager runs, so `browserusectl open` will start the daemon itself.'
+
+clean:
+	$(RM) -r $(BUILD)
+
+include tests/lint/lint.mk

@@ -1,0 +1,107 @@
+#include "client/help.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#include "schema/describe.h"
+#include "schema/names.h"
+
+static const char introduction[] = "Usage: browserusectl [OPTIONS] VERB [ARGUMENTS]\n"
+                                   "\n"
+                                   "Drives a real browser: open a page, pick a ref from its snapshot, act on it.\n"
+                                   "\n"
+                                   "  browserusectl open example.org\n"
+                                   "  browserusectl click e2\n";
+
+static const char general_options[] = "\n"
+                                      "Options:\n"
+                                      "  --port N      The instance (default: $BROWSERUSE_PORT, or 10049)\n"
+                                      "  --id TASK     The task (default: $BROWSERUSE_ID, or \"default\")\n"
+                                      "  --json        Print the reply as a JSON envelope\n"
+                                      "  --system      Call a system instance, on the system bus\n"
+                                      "  --help        Explain the program, or after a verb that verb\n"
+                                      "  --version     Show the version\n"
+                                      "\n"
+                                      "Exit status: 0 done, 1 the command failed, 2 wrong usage, 3 no instance.\n";
+
+static void add_place(Text *text, const Param *params, const char *const *place) {
+        const Param *param = param_find(params, *place);
+        bool optional = !param || !param->required;
+        _cleanup_free_ char *name = name_to_kebab(*place);
+
+        for (char *p = name; *p; p++)
+                *p = (char) toupper(*p);
+        text_printf(text, " %s%s%s%s", optional ? "[" : "", streq(*place, "accept") ? "accept|dismiss" : name,
+                    param && param->type == PARAM_STRINGS ? "..." : "", optional ? "]" : "");
+}
+
+static char *synopsis(const Verb *verb) {
+        _cleanup_free_ Param *params = verb_params(verb);
+        _cleanup_free_ char *name = name_to_kebab(verb->name);
+        Text text = {};
+
+        text_add(&text, name);
+        for (const char *const *place = verb->positional; place && *place; place++)
+                add_place(&text, params, place);
+        return text_take(&text);
+}
+
+static const char *heading_of(const Verb *verb) {
+        if (!verb->command)
+                return "Verbs";
+        if (verb->command->scope == SCOPE_ACT)
+                return "Acting";
+        return verb->command->scope == SCOPE_INSTANCE ? "The instance" : "Tasks and pages";
+}
+
+static void print_verbs(void) {
+        Verb verb;
+
+        for (const char *const *heading = STRV("Verbs", "Tasks and pages", "Acting", "The instance"); *heading;
+             heading++) {
+                printf("\n%s:\n", *heading);
+                for (size_t i = 0; verb_at(i, &verb); i++)
+                        if (streq(heading_of(&verb), *heading)) {
+                                _cleanup_free_ char *line = synopsis(&verb);
+
+                                printf("  %-29s %s\n", line, verb.summary);
+                        }
+        }
+}
+
+static void print_option(const Param *param) {
+        static const char *const placeholders[] = {
+                [PARAM_STRING] = " TEXT",  [PARAM_BOOLEAN] = "",     [PARAM_INTEGER] = " N", [PARAM_NUMBER] = " N",
+                [PARAM_STRINGS] = " TEXT", [PARAM_OBJECT] = " JSON", [PARAM_LIST] = " JSON",
+        };
+        _cleanup_free_ char *name = name_to_kebab(param->name), *meaning = param_describe(param);
+        _cleanup_free_ char *option =
+                xasprintf("--%s%s%s", param->type == PARAM_BOOLEAN ? "[no-]" : "", name, placeholders[param->type]);
+
+        printf("  %-24s %s%s\n", option, meaning, param->type == PARAM_STRINGS ? " Can be repeated." : "");
+        if (streq(param->name, "headless"))
+                printf("  %-24s %s\n", "--headful", "The same as --no-headless.");
+}
+
+static void print_verb(const Verb *verb) {
+        _cleanup_free_ Param *params = verb_params(verb);
+        _cleanup_free_ char *line = synopsis(verb);
+
+        printf("Usage: browserusectl %s [OPTIONS]\n\n%s.\n", line, verb->summary);
+        if (strv_index(verb->positional, "target") >= 0)
+                puts("TARGET is a ref from a snapshot, such as e12, or else a CSS selector.");
+        puts("\nOptions:");
+        for (const Param *param = params; param->name; param++)
+                print_option(param);
+        puts("\nFor --port, --id and --json, see browserusectl --help.");
+}
+
+void help_print(const Verb *verb) {
+        if (verb) {
+                print_verb(verb);
+                return;
+        }
+        fputs(introduction, stdout);
+        print_verbs();
+        fputs(general_options, stdout);
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "client/client.h"
+
+/* Connects, first starting the instance if need be: through systemd where the unit is installed, else by spawning
+ * the daemon that lies beside this program. */
+int launch_and_connect(Client *client);

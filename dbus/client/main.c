@@ -1,0 +1,78 @@
+#include <stdio.h>
+
+#include "base/version.h"
+#include "client/arguments.h"
+#include "client/help.h"
+#include "client/print.h"
+
+#define EXIT_USAGE 2
+#define EXIT_NO_INSTANCE 3
+
+static void print_reply(const Client *client, const char *reply) {
+        _cleanup_json_ json_t *envelope = client->json ? NULL : json_loads(reply, 0, NULL);
+        _cleanup_(text_clear) Text out = {}, complaint = {};
+
+        if (client->json) {
+                print_text(&out, reply);
+                text_add(&out, "\n");
+        } else {
+                print_data(&out, json_object_get(envelope, "data"));
+                if (!reply_is_ok(reply))
+                        print_error(&complaint, json_object_get(envelope, "error"));
+        }
+        fputs(text_string(&out), stdout);
+        fflush(stdout);
+        fputs(text_string(&complaint), stderr);
+}
+
+/* The client's own failures read like the daemon's. */
+static char *failure_envelope(const Client *client) {
+        _cleanup_json_ json_t *envelope = json_pack(
+                "{sb s{ss ss ss}}", "ok", false, "error", "code", error_code_name(client->error.code), "message",
+                client->error.message, "actionStatus", client->outcome_unknown ? "unknown" : "not-started");
+
+        return json_dumps(envelope, JSON_COMPACT);
+}
+
+static int run(Client *client, char **words, char **reply) {
+        _cleanup_(arguments_clear) Arguments arguments = {};
+        const Verb *verb = &arguments.verb;
+
+        int r = arguments_parse(&arguments, client, words);
+        if (r < 0)
+                return r;
+        if (arguments.help)
+                help_print(verb->name ? verb : NULL);
+        else if (arguments.version)
+                puts("browserusectl " VERSION);
+        else if (!verb->name)
+                return client_fail(client, ERROR_INVALID_PARAMS, "A verb is missing. See browserusectl --help.");
+        else
+                return verb->run(client, verb, arguments.params, reply);
+        return 0;
+}
+
+int main(int argc, char **argv) {
+        _cleanup_(client_clear) Client client = {};
+        _cleanup_free_ char *reply = NULL;
+
+        json_set_alloc_funcs(xmalloc, free);
+
+        int r = run(&client, argv + 1, &reply);
+        if (r < 0) {
+                free(reply);
+                reply = failure_envelope(&client);
+        }
+        if (reply)
+                print_reply(&client, reply);
+        if (fflush(stdout) != 0 || ferror(stdout)) {
+                fputs("Cannot write the output.\n", stderr);
+                return EXIT_FAILURE;
+        }
+
+        if (r < 0)
+                return r == -ERROR_INVALID_PARAMS ? EXIT_USAGE
+                       : r == -ERROR_NO_INSTANCE  ? EXIT_NO_INSTANCE
+                                                  : EXIT_FAILURE;
+        return !reply || reply_is_ok(reply) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,156 @@
+#include "client/print.h"
+
+static bool is_control(uint32_t c) {
+        return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7f && c <= 0x9f);
+}
+
+void print_text(Text *out, const char *text) {
+        const char *end = text + strlen(text), *plain = text;
+
+        for (const char *p = text; p < end;) {
+                uint32_t c = (unsigned char) *p;
+                size_t n = c < 0x80 ? 1 : MAX(utf8_decode(p, end - p, &c), 1);
+
+                if (is_control(c)) {
+                        text_add_bytes(out, plain, p - plain);
+                        text_printf(out, "\\u%04x", c);
+                        plain = p + n;
+                }
+                p += n;
+        }
+        text_add_bytes(out, plain, end - plain);
+}
+
+static void print_block(Text *out, const char *text) {
+        print_text(out, text);
+        if (!isempty(text) && out->data[out->length - 1] != '\n')
+                text_add(out, "\n");
+}
+
+/* A string goes without quotes where that is not ambiguous. */
+static void print_inline(Text *out, const json_t *value, const char *separators) {
+        const char *string = json_string_value(value);
+        _cleanup_(text_clear) Text json = {};
+
+        if (!isempty(string) && !strpbrk(string, separators)) {
+                print_text(out, string);
+                return;
+        }
+        text_add_json(&json, value);
+        print_text(out, json.data);
+}
+
+static bool is_block(const char *key, const json_t *value) {
+        return json_is_string(value) && STR_IN_SET(key, "text", "diff");
+}
+
+static bool is_filled(const json_t *value) {
+        return json_object_size(value) > 0 || json_array_size(value) > 0;
+}
+
+static bool is_flat(json_t *object) {
+        const char *key;
+        json_t *value;
+
+        json_object_foreach(object, key, value)
+                if (is_filled(value) || is_block(key, value))
+                        return false;
+        return json_is_object(object);
+}
+
+static void print_flat(Text *out, json_t *object) {
+        const char *key;
+        json_t *value;
+
+        json_object_foreach(object, key, value) {
+                _cleanup_json_ json_t *name = json_string(key);
+
+                text_add(out, " ");
+                print_inline(out, name, " \n");
+                text_add(out, "=");
+                print_inline(out, value, " \n\"");
+        }
+}
+
+static void print_members(Text *out, json_t *object, int indent);
+
+/* Continues a line that has a key or a dash. */
+static void print_value(Text *out, json_t *value, int indent) {
+        if (!is_filled(value)) {
+                text_add(out, " ");
+                print_inline(out, value, "\n");
+        } else if (is_flat(value))
+                print_flat(out, value);
+        text_add(out, "\n");
+
+        if (!is_flat(value))
+                print_members(out, value, indent + 2);
+        JSON_FOREACH(item, value) {
+                text_printf(out, "%*s-", indent + 2, "");
+                print_value(out, item, indent + 2);
+        }
+}
+
+static void print_key(Text *out, const char *key, int indent) {
+        _cleanup_json_ json_t *name = json_string(key);
+
+        text_printf(out, "%*s", indent, "");
+        print_inline(out, name, "\n");
+        text_add(out, ":");
+}
+
+static void print_indented(Text *out, const char *text, int indent) {
+        for (const char *line = text; *line;) {
+                const char *end = strchrnul(line, '\n');
+                _cleanup_free_ char *copy = xstrndup(line, end - line);
+
+                text_printf(out, "%*s", indent, "");
+                print_text(out, copy);
+                text_add(out, "\n");
+                line = *end ? end + 1 : end;
+        }
+}
+
+static void print_members(Text *out, json_t *object, int indent) {
+        const char *key;
+        json_t *value;
+
+        json_object_foreach(object, key, value) {
+                if (json_is_null(value) || (indent == 0 && is_block(key, value)))
+                        continue;
+                print_key(out, key, indent);
+                if (is_block(key, value)) {
+                        text_add(out, "\n");
+                        print_indented(out, json_string_value(value), indent + 2);
+                } else
+                        print_value(out, value, indent);
+        }
+}
+
+/* Bare, so that a script can use it: a string as it is, anything else as JSON. */
+static void print_result(Text *out, const json_t *result) {
+        _cleanup_(text_clear) Text json = {};
+
+        if (!json_is_string(result))
+                text_add_json(&json, result);
+        print_text(out, json_string_value(result) ?: json.data);
+        text_add(out, "\n");
+}
+
+void print_data(Text *out, json_t *data) {
+        const char *block = json_get_string(data, "text") ?: json_get_text(data, "diff");
+
+        if (json_object_size(data) == 1 && json_object_get(data, "result")) {
+                print_result(out, json_object_get(data, "result"));
+                return;
+        }
+        print_members(out, data, 0);
+        if (!isempty(block))
+                text_add(out, "\n");
+        print_block(out, block);
+}
+
+void print_error(Text *out, const json_t *error) {
+        text_printf(out, "%s [%s] ", json_get_text(error, "code"), json_get_text(error, "actionStatus"));
+        print_block(out, json_get_text(error, "message"));
+}

@@ -1,0 +1,198 @@
+#include "client/verb.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/suggest.h"
+#include "client/help.h"
+#include "client/launch.h"
+#include "schema/names.h"
+
+/* Linux passes at most 253 descriptors in one message. */
+#define FILES_MAX 250
+
+/* Finds wrong usage before anything is started or sent. */
+static int check(Client *client, const char *method, json_t *params) {
+        _cleanup_json_ json_t *copy = json_copy(params);
+        const Command *command;
+
+        return schema_validate(method, copy, &command, &client->error);
+}
+
+static int hand_over_file(Client *client, const char *path, json_t *files) {
+        /* Without O_NONBLOCK, opening a named pipe would hang. */
+        _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+        struct stat st;
+
+        if (fd < 0 || fstat(fd, &st) < 0)
+                return client_fail(client, ERROR_INVALID_PARAMS, "Cannot read %s: %m.", path);
+        if (!S_ISREG(st.st_mode))
+                return client_fail(client, ERROR_INVALID_PARAMS, "%s is not a regular file.", path);
+        json_array_append_new(files, json_pack("{ss sI}", "name", basename(path), "fd", (json_int_t) client->n_files));
+        *ARRAY_APPEND(client->files, client->n_files) = TAKE_FD(fd);
+        return 0;
+}
+
+/* Whoever names a file here can read it, which the daemon could not tell from a path. */
+static int hand_over_files(Client *client, json_t *params) {
+        _cleanup_json_ json_t *files = json_array();
+        json_t *paths = json_object_get(params, "paths");
+
+        if (json_array_size(paths) > FILES_MAX)
+                return client_fail(client, ERROR_INVALID_PARAMS, "One call takes at most %d files.", FILES_MAX);
+        JSON_FOREACH(path, paths) {
+                int r = hand_over_file(client, json_string_value(path), files);
+                if (r < 0)
+                        return r;
+        }
+        if (json_object_del(params, "paths") == 0)
+                json_object_set(params, "files", files);
+        return 0;
+}
+
+static int run_command(Client *client, const Verb *verb, json_t *params, char **reply) {
+        const char *method = verb->command->scope == SCOPE_ACT ? "act" : verb->name;
+
+        if (verb->command->scope == SCOPE_ACT)
+                json_set_string(params, "kind", verb->name);
+
+        int r = check(client, method, params);
+        if (r >= 0 && command_find_param(verb->command, "files"))
+                r = hand_over_files(client, params);
+        return r < 0 ? r : client_call(client, method, params, reply);
+}
+
+static int run_call(Client *client, const Verb *verb, json_t *params, char **reply) {
+        if (!json_get_string(params, "method"))
+                return client_fail(client, ERROR_INVALID_PARAMS, "call needs a method, such as: call list_tasks");
+        return client_call(client, json_get_string(params, "method"), json_object_get(params, "params"), reply);
+}
+
+/* The parameters that one command takes. */
+static json_t *pick(json_t *params, const char *method) {
+        json_t *picked = json_object(), *value;
+        const char *key;
+
+        json_object_foreach(params, key, value)
+                if (command_find_param(command_find(method), key))
+                        json_object_set(picked, key, value);
+        return picked;
+}
+
+static int run_open(Client *client, const Verb *verb, json_t *params, char **reply) {
+        _cleanup_json_ json_t *start = pick(params, "start"), *snapshot = pick(params, "snapshot");
+        bool has_choices = json_object_size(start) > !!json_object_get(start, "timeoutMs");
+
+        if (check(client, "start", start) < 0 || check(client, "snapshot", snapshot) < 0)
+                return -ERROR_INVALID_PARAMS;
+
+        int r = launch_and_connect(client);
+        if (r < 0)
+                return r;
+
+        /* The task usually exists, and then this is the only call. */
+        if (!has_choices) {
+                r = client_call(client, "snapshot", snapshot, reply);
+                if (r < 0 || !reply_has_code(*reply, ERROR_TASK_NOT_FOUND))
+                        return r;
+        }
+
+        r = client_call(client, "start", start, reply);
+        if (r < 0 || !(reply_is_ok(*reply) || reply_has_code(*reply, ERROR_TASK_EXISTS)))
+                return r;
+        if (has_choices && !reply_is_ok(*reply))
+                fputs("The task is already open, so the options for starting it had no effect.\n", stderr);
+        return client_call(client, "snapshot", snapshot, reply);
+}
+
+static int run_help(Client *client, const Verb *verb, json_t *params, char **reply) {
+        const char *word = json_get_string(params, "verb");
+        Verb subject;
+
+        if (word && verb_find(word, &subject, &client->error) < 0)
+                return -ERROR_INVALID_PARAMS;
+        help_print(word ? &subject : NULL);
+        return 0;
+}
+
+static const Verb own_verbs[] = {
+        {
+                .name = "open",
+                .summary = "Go to an address and show its snapshot, starting the instance and the task if need be",
+                .positional = STRV("url"),
+                .borrowed = STRV("start", "snapshot"),
+                .run = run_open,
+        },
+        {
+                .name = "call",
+                .summary = "Call any method with its parameters in JSON",
+                .positional = STRV("method", "params"),
+                .params = (const Param[]){ { "method", PARAM_STRING, "Such as act or snapshot", .required = true },
+                                           { "params", PARAM_OBJECT, .summary = "Its parameters" },
+                                           {} },
+                .run = run_call,
+        },
+        {
+                .name = "help",
+                .summary = "List the verbs, or explain one",
+                .positional = STRV("verb"),
+                .params = (const Param[]){ { "verb", PARAM_STRING, .summary = "The verb to explain" }, {} },
+                .run = run_help,
+        },
+};
+
+bool verb_at(size_t index, Verb *ret) {
+        if (index >= ELEMENTSOF(own_verbs) + n_commands)
+                return false;
+        if (index < ELEMENTSOF(own_verbs)) {
+                *ret = own_verbs[index];
+                return true;
+        }
+
+        const Command *command = &commands[index - ELEMENTSOF(own_verbs)];
+        *ret =
+                (Verb){ command->name, command->summary, command->positional, command->params,
+                        NULL,          command,          run_command };
+        return true;
+}
+
+int verb_find(const char *word, Verb *ret, Error *error) {
+        _cleanup_free_ char *name = name_to_snake(word);
+        _cleanup_free_ const char **names = xcalloc(ELEMENTSOF(own_verbs) + n_commands + 1, sizeof(*names));
+
+        for (size_t i = 0; verb_at(i, ret); i++) {
+                if (streq(ret->name, name))
+                        return 0;
+                names[i] = ret->name;
+        }
+
+        _cleanup_free_ char *quoted = quote(word), *hint = suggest(name, names);
+        return error_set(error, ERROR_INVALID_PARAMS, "Unknown verb %s. %s", quoted, hint);
+}
+
+const Param *param_find(const Param *params, const char *name) {
+        for (; params && params->name; params++)
+                if (streq(params->name, name))
+                        return params;
+        return NULL;
+}
+
+static void add_params(Param **list, size_t *n, const Param *params) {
+        for (; params && params->name; params++)
+                if (!param_find(*list, params->name)) {
+                        (*list)[*n - 1] = *params;
+                        *ARRAY_APPEND(*list, *n) = (Param){};
+                }
+}
+
+Param *verb_params(const Verb *verb) {
+        Param *list = NULL;
+        size_t n = 0;
+
+        *ARRAY_APPEND(list, n) = (Param){};
+        add_params(&list, &n, verb->params);
+        for (const char *const *method = verb->borrowed; method && *method; method++)
+                add_params(&list, &n, command_find(*method)->params);
+        return list;
+}

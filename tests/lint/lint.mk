@@ -1,0 +1,42 @@
+C_FILES := $(SOURCES) $(shell find daemon dbus tests/unit -name '*.h')
+SHELL_FILES := $(shell grep -rlE '^#!.*/(ba)?sh$$' .ci packaging tests --exclude-dir=node_modules)
+NODE_TOOLS := tests/lint/node_modules/.bin
+
+LINTERS := lint-format lint-includes lint-python lint-shell lint-javascript lint-types lint-c
+.PHONY: lint format $(LINTERS)
+
+lint:
+	@packaging/install-packages build test lint
+	@$(MAKE) $(IN_PARALLEL) --silent --keep-going BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' $(LINTERS)
+
+format:
+	clang-format -i $(C_FILES)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-c: $(SOURCES:%.c=$(BUILD)/%.tidy)
+
+# By way of the object, a file is checked again only when it or one of its headers has changed.
+$(SOURCES:%.c=$(BUILD)/%.tidy): $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
+	clang-tidy --quiet $< -- $(CPPFLAGS) -std=gnu17 -fno-caret-diagnostics
+	touch $@
+
+lint-includes:
+	tests/lint/check-includes
+
+lint-python:
+	$(PYTHON) -m flake8 --max-line-length=120 --extend-exclude=node_modules tests
+
+lint-shell:
+	shellcheck $(SHELL_FILES)
+
+$(NODE_TOOLS): tests/lint/package-lock.json
+	npm --prefix tests/lint ci --silent --ignore-scripts --no-audit --no-fund
+	touch $@
+
+lint-javascript: $(NODE_TOOLS)
+	$(NODE_TOOLS)/eslint --config tests/lint/eslint.config.mjs --max-warnings 0 daemon tests
+
+lint-types: $(NODE_TOOLS)
+	$(NODE_TOOLS)/tsc --project tests/lint/tsconfig.json
