@@ -17,9 +17,9 @@ static bool same_param(const Param *a, const Param *b) {
 /* Whether all commands take it, or all kinds of act. Those are listed once. */
 static bool is_common(const Param *param, bool among_acts) {
         FOREACH_COMMAND(command)
-        if ((!among_acts || command->scope == SCOPE_ACT) &&
-            !same_param(param, command_find_param(command, param->name)))
-                return false;
+                if ((!among_acts || command->scope == SCOPE_ACT) &&
+                    !same_param(param, command_find_param(command, param->name)))
+                        return false;
         return true;
 }
 
@@ -71,8 +71,8 @@ static void put_acts(bool markdown) {
                markdown ? "" : "      ");
         put_params(command_find_kind("click"), SECTION_ALL_ACTS, markdown);
         FOREACH_COMMAND(command)
-        if (command->scope == SCOPE_ACT)
-                put_command(command, markdown);
+                if (command->scope == SCOPE_ACT)
+                        put_command(command, markdown);
 }
 
 static void put_markdown(void) {
@@ -82,14 +82,14 @@ static void put_markdown(void) {
         put_params(commands, SECTION_ALL_COMMANDS, true);
         puts("\n## Task commands");
         FOREACH_COMMAND(command)
-        if (command->scope != SCOPE_ACT && command->scope != SCOPE_INSTANCE)
-                put_command(command, true);
+                if (command->scope != SCOPE_ACT && command->scope != SCOPE_INSTANCE)
+                        put_command(command, true);
         puts("\n## act\n");
         put_acts(true);
         puts("\n## Instance commands");
         FOREACH_COMMAND(command)
-        if (command->scope == SCOPE_INSTANCE)
-                put_command(command, true);
+                if (command->scope == SCOPE_INSTANCE)
+                        put_command(command, true);
 }
 
 #define ARG(name, type, direction) "      <arg name=\"" name "\" type=\"" type "\" direction=\"" direction "\"/>\n"
@@ -122,13 +122,13 @@ static void put_xml(void) {
         put_acts(false);
         put_method("act", task_arguments);
         FOREACH_COMMAND(command)
-        if (command->scope != SCOPE_ACT) {
-                puts("    <!--");
-                put_command(command, false);
-                put_method(command->name, command->scope == SCOPE_INSTANCE ? ARG("params", "a{sv}", "in")
-                                                                                     ARG("data", "a{sv}", "out")
-                                                                           : task_arguments);
-        }
+                if (command->scope != SCOPE_ACT) {
+                        puts("    <!--");
+                        put_command(command, false);
+                        put_method(command->name, command->scope == SCOPE_INSTANCE ? ARG("params", "a{sv}", "in")
+                                                                                             ARG("data", "a{sv}", "out")
+                                                                                   : task_arguments);
+                }
         puts("  </interface>\n</node>");
 }
 

@@ -1,5 +1,6 @@
 #include "client/arguments.h"
 
+#include "base/strv.h"
 #include "base/suggest.h"
 #include "client/value.h"
 #include "schema/names.h"
@@ -59,22 +60,18 @@ static const Param *find_option(const Parser *parser, const char *name) {
 }
 
 static int fail_unknown_option(Parser *parser, const char *name) {
-        _cleanup_json_ json_t *owned = json_pack("[sssss]", "--port", "--id", "--json", "--system", "--help");
-        _cleanup_free_ const char **names = NULL;
-        size_t n = 0;
+        _cleanup_(strv_clear) Strv names = {};
 
         for (const Param *param = parser->params; param && param->name; param++) {
                 _cleanup_free_ char *kebab = name_to_kebab(param->name);
 
-                json_array_insert_new(owned, param - parser->params, json_sprintf("--%s", kebab));
+                strv_take(&names, xasprintf("--%s", kebab));
         }
-        while (n <= json_array_size(owned)) {
-                const char *option = json_string_value(json_array_get(owned, n));
+        STRV_FOREACH(general, STRV("--port", "--id", "--json", "--system", "--help"))
+                strv_add(&names, general);
 
-                *ARRAY_APPEND(names, n) = option;
-        }
-
-        _cleanup_free_ char *word = xasprintf("--%s", name), *quoted = quote(word), *hint = suggest(word, names);
+        _cleanup_free_ char *word = xasprintf("--%s", name), *quoted = quote(word);
+        _cleanup_free_ char *hint = suggest(word, (const char *const *) names.items);
         return fail(parser, "Unknown option %s. %s", quoted, hint);
 }
 
@@ -148,8 +145,8 @@ static int read_words(Parser *parser) {
 }
 
 static bool has_target(const Parser *parser) {
-        for (const char *const *name = STRV("ref", "selector", "role", "name", "x"); *name; name++)
-                if (is_given(parser, *name))
+        STRV_FOREACH(name, STRV("ref", "selector", "role", "name", "x"))
+                if (is_given(parser, name))
                         return true;
         return false;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/strv.h"
 #include "base/suggest.h"
 #include "client/help.h"
 #include "client/launch.h"
@@ -192,7 +193,7 @@ Param *verb_params(const Verb *verb) {
 
         *ARRAY_APPEND(list, n) = (Param){};
         add_params(&list, &n, verb->params);
-        for (const char *const *method = verb->borrowed; method && *method; method++)
-                add_params(&list, &n, command_find(*method)->params);
+        STRV_FOREACH(method, verb->borrowed)
+                add_params(&list, &n, command_find(method)->params);
         return list;
 }

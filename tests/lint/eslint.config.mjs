@@ -1,0 +1,24 @@
+import js from "@eslint/js";
+
+export default [
+  js.configs.recommended,
+  {
+    rules: {
+      "eqeqeq": ["error", "smart"],
+      "no-var": "error",
+      "prefer-const": "error",
+      "no-eval": "error",
+      "no-implied-eval": "error",
+    },
+  },
+  {
+    // These files share one scope. tsc sees them all, and so is the one to find undefined names.
+    files: ["daemon/page/script/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: {
+      "no-undef": "off",
+      "no-unused-vars": ["error", { vars: "local" }],
+    },
+  },
+  { ignores: ["tests/pages/"] },
+];
