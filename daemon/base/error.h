@@ -17,6 +17,7 @@
         X(BROWSER_GONE)                                                                                                \
         X(PROFILE_NOT_FOUND)                                                                                           \
         X(PROFILE_IN_USE)                                                                                              \
+        X(KEYRING_UNAVAILABLE)                                                                                         \
         X(ELEMENT_NOT_FOUND)                                                                                           \
         X(ELEMENT_AMBIGUOUS)                                                                                           \
         X(STALE_ELEMENT)                                                                                               \

@@ -18,3 +18,10 @@ void strv_take(Strv *list, char *string);
 static inline void strv_add(Strv *list, const char *string) {
         strv_take(list, xstrdup(string));
 }
+
+/* For functions that take a list which ends with NULL. */
+static inline const char *const *strv_view(const Strv *list) {
+        static const char *const none[] = { NULL };
+
+        return list->items ? (const char *const *) list->items : none;
+}

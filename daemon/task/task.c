@@ -50,6 +50,11 @@ int task_enter(Request *request, Task *task, bool urgent) {
         return 0;
 }
 
+void task_occupy(Task *task, Request *request) {
+        task->n_queued++;
+        TAILQ_INSERT_TAIL(&task->queue, request, queue_link);
+}
+
 void task_leave(Task *task, Request *request, bool urgent) {
         if (urgent)
                 TAILQ_REMOVE(&task->urgent, request, queue_link);

@@ -19,6 +19,7 @@ typedef struct Task {
         Error ended; /* what commands fail with from now on */
         Condition changed;
         usec_t last_used;
+        bool listed; /* by its instance */
         TAILQ_ENTRY(Task) instance_link;
 } Task;
 
@@ -29,6 +30,8 @@ DEFINE_CLEANUP(Task *, task_unref)
 
 /* Waits for the request's turn, unless it is urgent. After success, task_leave() must follow. */
 int task_enter(Request *request, Task *task, bool urgent);
+/* Gives the first turn of a new task to its start, so that commands wait for it and cancel reaches it. */
+void task_occupy(Task *task, Request *request);
 void task_leave(Task *task, Request *request, bool urgent);
 
 /* Interrupts the running command. Returns whether there was one. */

@@ -1,0 +1,150 @@
+#include "browser/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/strv.h"
+
+#define CHROMIUM_LOCK "SingletonLock"
+#define STAT_FIELD_STATE 3
+#define STAT_FIELD_START 22
+#define CLOCK_SLACK_SECONDS 60
+#define ORPHAN_TIMEOUT (10 * SEC)
+#define ORPHAN_INTERVAL (20 * MSEC)
+
+static char *read_line(int directory, const char *name) {
+        _cleanup_close_ int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        char buffer[1024];
+        ssize_t n = fd < 0 ? 0 : read(fd, buffer, sizeof(buffer));
+
+        return n > 0 ? xstrndup(buffer, buffer[n - 1] == '\n' ? n - 1 : n) : NULL;
+}
+
+/* The name of a living process, unless it began after the given time: then its number has been given out again. */
+static char *process_name(long pid, time_t before) {
+        _cleanup_free_ char *path = xasprintf("/proc/%ld/stat", pid), *line = read_line(AT_FDCWD, path);
+        char *name = line ? strchr(line, '(') : NULL, *end = line ? strrchr(line, ')') : NULL;
+        struct timespec uptime;
+
+        if (!name || !end || strchr("ZX", end[2]))
+                return NULL;
+
+        const char *field = end + 1;
+        for (int i = STAT_FIELD_STATE; i < STAT_FIELD_START && *field; i++)
+                field = strchrnul(field + 1, ' ');
+        clock_gettime(CLOCK_BOOTTIME, &uptime);
+
+        time_t began = time(NULL) - uptime.tv_sec + strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK);
+        return began > before + CLOCK_SLACK_SECONDS ? NULL : xstrndup(name + 1, end - name - 1);
+}
+
+/* Chromium's link reads HOST-PID. A container's host name changes from run to run, but if the lock is known to
+ * come from one of our browsers, that cannot have outlived its daemon for long. */
+static char *find_browser(int fd, bool ours) {
+        char target[PATH_MAX] = "", host[HOST_NAME_MAX + 1] = "";
+        struct stat st;
+
+        if (readlinkat(fd, CHROMIUM_LOCK, target, sizeof(target) - 1) < 0 || !strchr(target, '-') ||
+            fstatat(fd, CHROMIUM_LOCK, &st, AT_SYMLINK_NOFOLLOW) < 0)
+                return NULL;
+
+        char *dash = strrchr(target, '-');
+        long pid = strtol(dash + 1, NULL, 10);
+        *dash = '\0';
+        gethostname(host, sizeof(host) - 1);
+        if (!streq(target, host))
+                return ours ? NULL
+                            : xasprintf("process %ld on the host %s (if that has ended, remove " CHROMIUM_LOCK ")", pid,
+                                        target);
+
+        _cleanup_free_ char *name = process_name(pid, st.st_mtime);
+        return name ? xasprintf("%s, process %ld", name, pid) : NULL;
+}
+
+static bool was_ours(int fd) {
+        return faccessat(fd, PROFILE_HOLDER_FILE, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static char *take(int fd, int operation) {
+        if (flock(fd, operation | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+                return read_line(fd, PROFILE_HOLDER_FILE) ?: xstrdup("a clone or a deletion that is under way");
+        return NULL;
+}
+
+static int open_directory(const char *directory, Error *error) {
+        int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+        return fd >= 0 ? fd : error_set(error, ERROR_PROFILE_NOT_FOUND, "Cannot open the profile %s: %m.", directory);
+}
+
+static int fail_in_use(Error *error, const char *directory, const char *holder) {
+        return error_set(error, ERROR_PROFILE_IN_USE,
+                         "The profile %s is in use by %s. Close that browser, or use another profile.", directory,
+                         holder);
+}
+
+int profile_lock_passive(const char *directory, Error *error) {
+        _cleanup_close_ int fd = open_directory(directory, error);
+        if (fd < 0)
+                return fd;
+
+        _cleanup_free_ char *holder = take(fd, LOCK_SH) ?: find_browser(fd, was_ours(fd));
+        return holder ? fail_in_use(error, directory, holder) : TAKE_FD(fd);
+}
+
+char *profile_holder(const char *directory) {
+        _cleanup_close_ int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+        return fd < 0 ? NULL : take(fd, LOCK_SH) ?: find_browser(fd, was_ours(fd));
+}
+
+/* The browser of a daemon that was killed is saving its state and about to exit. It is no child of ours. */
+static int outwait_browser(Request *request, int fd, const char *directory) {
+        bool orphaned = was_ours(fd);
+
+        for (usec_t until = now() + ORPHAN_TIMEOUT;;) {
+                _cleanup_free_ char *holder = find_browser(fd, orphaned);
+
+                if (!holder)
+                        return 0;
+                if (!orphaned || now() > until)
+                        return fail_in_use(&request->error, directory, holder);
+
+                int r = request_sleep(request, ORPHAN_INTERVAL, "the profile's previous browser to exit");
+                if (r < 0)
+                        return r;
+        }
+}
+
+int profile_lock(Request *request, const char *directory, unsigned port) {
+        _cleanup_close_ int fd = open_directory(directory, &request->error);
+        if (fd < 0)
+                return fd;
+
+        _cleanup_free_ char *holder = take(fd, LOCK_EX);
+        if (holder)
+                return fail_in_use(&request->error, directory, holder);
+
+        int r = outwait_browser(request, fd, directory);
+        if (r < 0)
+                return r;
+        STRV_FOREACH(name, STRV(CHROMIUM_LOCK, "SingletonSocket", "SingletonCookie"))
+                unlinkat(fd, name, 0);
+
+        _cleanup_close_ int note =
+                openat(fd, PROFILE_HOLDER_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+        if (note < 0 || dprintf(note, "the browseruse instance on port %u (process %d)\n", port, getpid()) < 0)
+                return request_fail(request, ERROR_INTERNAL_ERROR, "Cannot write to the profile %s: %m.", directory);
+        return TAKE_FD(fd);
+}
+
+void profile_unlock(int *fd) {
+        if (*fd >= 0)
+                unlinkat(*fd, PROFILE_HOLDER_FILE, 0);
+        closep(fd);
+}

@@ -1,0 +1,45 @@
+#include "browser/marker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "config/paths.h"
+
+#define MARKER_VERSION 1
+
+int marker_read(const char *directory, Marker *ret, Error *error) {
+        _cleanup_free_ char *path = xasprintf("%s/" PROFILE_MARKER, directory);
+        _cleanup_json_ json_t *root = json_load_file(path, 0, NULL);
+        const char *browser = json_get_string(root, "browser"), *store = json_get_string(root, "passwordStore");
+        Marker marker = { browser ? browser_type_find(browser) : NULL, store ? password_store_find(store) : NULL };
+        bool understood = json_get_integer(root, "version") == MARKER_VERSION && !browser == !marker.type &&
+                          !store == !marker.password_store;
+
+        if (!understood && directory_has(directory, PROFILE_MARKER))
+                return error_set(error, ERROR_BROWSER_CONFLICT,
+                                 "%s is damaged or from a newer version, so it is not known which browser can open the "
+                                 "profile without destroying its logins. Upgrade, or remove the file and name the "
+                                 "browser in start.",
+                                 path);
+        *ret = marker;
+        return 0;
+}
+
+int marker_write(const char *directory, const Marker *marker, Error *error) {
+        _cleanup_free_ char *path = xasprintf("%s/" PROFILE_MARKER, directory), *draft = xasprintf("%s.new", path);
+
+        if (!marker->type && !marker->password_store) {
+                unlink(path);
+                return 0;
+        }
+
+        _cleanup_json_ json_t *root =
+                json_pack("{si ss* ss*}", "version", MARKER_VERSION, "browser",
+                          marker->type ? marker->type->name : NULL, "passwordStore", marker->password_store);
+        _cleanup_close_ int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+        if (fd < 0 || json_dumpfd(root, fd, 0) < 0 || fdatasync(fd) < 0 || rename(draft, path) < 0)
+                return error_set(error, ERROR_INTERNAL_ERROR, "Cannot write %s: %m.", path);
+        return 0;
+}

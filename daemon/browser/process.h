@@ -1,0 +1,31 @@
+#pragma once
+
+/* A browser's process, at the head of a process group that holds all that it starts. */
+
+#include "base/request.h"
+#include "base/strv.h"
+
+typedef struct Spawn {
+        const Strv *arguments;   /* the program first, by its path */
+        const Strv *environment; /* NAME=value, on top of our own */
+        const int *channel;      /* if set, two descriptors that become its 3 and 4 */
+        int quit_signal;         /* asks it to exit gracefully */
+        bool tied;               /* it gets that signal when the daemon dies */
+        Condition *changed;      /* signalled when it writes and when it exits */
+} Spawn;
+
+typedef struct Process Process;
+
+int process_spawn(const Spawn *spawn, Process **ret, Error *error);
+/* Kills whatever is left of the group. */
+void process_free(Process *process);
+
+bool process_has_exited(const Process *process);
+bool process_has_failed(const Process *process);
+/* The beginning of what it has written to its standard error. */
+const char *process_output(const Process *process);
+/* "exited with status 1", "was killed by SIGSEGV" */
+char *process_describe_exit(const Process *process);
+
+/* Suspends until all of the group is gone. After the grace comes the quit signal, and later SIGKILL. */
+void process_finish(Process *process, usec_t grace);
