@@ -88,12 +88,12 @@ static int fail_in_use(Error *error, const char *directory, const char *holder) 
                          holder);
 }
 
-int profile_lock_passive(const char *directory, Error *error) {
+int profile_lock_passive(const char *directory, bool exclusive, Error *error) {
         _cleanup_close_ int fd = open_directory(directory, error);
         if (fd < 0)
                 return fd;
 
-        _cleanup_free_ char *holder = take(fd, LOCK_SH) ?: find_browser(fd, was_ours(fd));
+        _cleanup_free_ char *holder = take(fd, exclusive ? LOCK_EX : LOCK_SH) ?: find_browser(fd, was_ours(fd));
         return holder ? fail_in_use(error, directory, holder) : TAKE_FD(fd);
 }
 

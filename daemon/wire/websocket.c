@@ -1,8 +1,4 @@
-#include <libwebsockets.h>
-#include <netdb.h>
-
-#include "base/loop.h"
-#include "base/worker.h"
+#include "wire/dial.h"
 #include "wire/transport.h"
 
 #define PROTOCOL "wire"
@@ -15,6 +11,7 @@ typedef struct Outgoing {
 typedef struct WebSocket {
         Wire wire;
         struct lws *wsi;
+        const char *credentials; /* borrowed for the handshake */
         bool established;
         char *failure;
         unsigned status;
@@ -63,6 +60,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
                 return receive(socket, in, length);
         case LWS_CALLBACK_CLIENT_WRITEABLE:
                 return flush(socket);
+        case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
+                return dial_authorize(wsi, socket->credentials, in, length);
         case LWS_CALLBACK_CLIENT_ESTABLISHED:
                 socket->established = true;
                 break;
@@ -111,25 +110,6 @@ static void websocket_free(Wire *wire) {
         free(socket);
 }
 
-static struct lws_vhost *client_vhost(bool tls) {
-        static const struct lws_protocols protocols[] = {
-                { .name = PROTOCOL, .callback = on_event, .rx_buffer_size = 65536 },
-                {},
-        };
-        static struct lws_vhost *vhosts[2];
-        struct lws_context_creation_info info = {
-                .vhost_name = tls ? "wire-tls" : "wire",
-                .port = CONTEXT_PORT_NO_LISTEN,
-                .protocols = protocols,
-                .options = tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
-                .http_proxy_address = "", /* else $http_proxy would get to see the session */
-        };
-
-        if (!vhosts[tls])
-                vhosts[tls] = lws_create_vhost(loop_websockets(), &info);
-        return vhosts[tls];
-}
-
 static int await_handshake(Request *request, WebSocket *socket) {
         while (socket->wsi && !socket->established) {
                 /* A browser may hold the handshake until a person allows it; only the request's deadline counts. */
@@ -142,29 +122,26 @@ static int await_handshake(Request *request, WebSocket *socket) {
         return 0;
 }
 
-static int connect_to(Request *request, const WireAddress *address, const char *ip, Wire **ret) {
+static int connect_to(Request *request, const WireAddress *address, struct lws_client_connect_info *info, void *ret) {
+        static const struct lws_protocols protocols[] = {
+                { .name = PROTOCOL, .callback = on_event, .rx_buffer_size = 65536 },
+                {},
+        };
         static const Transport transport = { websocket_send, websocket_free };
         static const lws_retry_bo_t no_pings = {};
-        _cleanup_free_ char *host =
-                xasprintf(strchr(address->host, ':') ? "[%s]:%u" : "%s:%u", address->host, address->port);
+        static struct lws_vhost *vhosts[2];
+        const char *host = info->host;
         WebSocket *socket = NEW(WebSocket);
         _cleanup_(wire_freep) Wire *wire = &socket->wire;
 
         wire_init(wire, &transport);
         TAILQ_INIT(&socket->out);
-        socket->wsi = lws_client_connect_via_info(&(struct lws_client_connect_info){
-                .context = loop_websockets(),
-                .vhost = client_vhost(address->tls),
-                .address = ip,
-                .port = (int) address->port,
-                .host = host,
-                .path = address->path,
-                .ssl_connection = (address->tls ? LCCSCF_USE_SSL : 0) | LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
-                .alpn = "http/1.1",
-                .local_protocol_name = PROTOCOL,
-                .opaque_user_data = socket,
-                .retry_and_idle_policy = &no_pings,
-        });
+        socket->credentials = address->credentials;
+        info->vhost = dial_vhost(vhosts, protocols, address->tls);
+        info->local_protocol_name = PROTOCOL;
+        info->opaque_user_data = socket;
+        info->retry_and_idle_policy = &no_pings;
+        socket->wsi = lws_client_connect_via_info(info);
 
         int r = await_handshake(request, socket);
         if (r < 0)
@@ -174,41 +151,10 @@ static int connect_to(Request *request, const WireAddress *address, const char *
         if (!socket->established)
                 return request_fail(request, ERROR_BROWSER_GONE, "Cannot connect to the browser at %s: %s.", host,
                                     socket->failure ?: "the connection was closed");
-        *ret = TAKE_PTR(wire);
+        *(Wire **) ret = TAKE_PTR(wire);
         return 0;
 }
 
-typedef struct Lookup {
-        const char *host;
-        struct addrinfo *result;
-} Lookup;
-
-static int look_up(Worker *worker, Error *error) {
-        Lookup *lookup = worker->userdata;
-
-        int r = getaddrinfo(lookup->host, NULL, &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &lookup->result);
-        return r == 0 ? 0
-                      : error_set(error, ERROR_BROWSER_GONE, "Cannot find the host %s: %s.", lookup->host,
-                                  gai_strerror(r));
-}
-
-/* libwebsockets would look the name up on the loop, and block it. */
 int wire_connect(Request *request, const WireAddress *address, Wire **ret) {
-        Lookup lookup = { .host = address->host };
-
-        int r = worker_run(request, &(Worker){ .work = look_up, .userdata = &lookup }, "the browser's address");
-        if (r < 0)
-                return r;
-
-        for (const struct addrinfo *info = lookup.result; info; info = info->ai_next) {
-                char ip[NI_MAXHOST] = "";
-
-                getnameinfo(info->ai_addr, info->ai_addrlen, ip, sizeof(ip), NULL, 0, NI_NUMERICHOST);
-                error_clear(&request->error);
-                r = connect_to(request, address, ip, ret);
-                if (r != -ERROR_BROWSER_GONE)
-                        break;
-        }
-        freeaddrinfo(lookup.result);
-        return r;
+        return dial(request, address, connect_to, ret);
 }

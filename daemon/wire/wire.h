@@ -25,9 +25,13 @@ typedef struct WireAddress {
         unsigned port;
         const char *path; /* with the query */
         bool tls;
+        const char *credentials; /* USER:PASSWORD for basic authentication, or NULL */
 } WireAddress;
 
 int wire_connect(Request *request, const WireAddress *address, Wire **ret);
+
+/* GETs a small document, which is NULL unless it is JSON. A status other than 200 is NETWORK_ERROR. */
+int wire_fetch(Request *request, const WireAddress *address, json_t **ret);
 
 void wire_free(Wire *wire);
 DEFINE_CLEANUP(Wire *, wire_free)
