@@ -4,7 +4,15 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Daemon, Home, Pages, Refused  # noqa: E402
+from harness import Daemon, Home, Pages, Refused, managed  # noqa: E402
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    marker = pyfuncitem.get_closest_marker("managed")
+    if marker and not managed.INSIDE:
+        managed.rerun(pyfuncitem.nodeid, *marker.args)
+        return True
 
 
 @pytest.fixture(scope="session")
