@@ -1,0 +1,357 @@
+<!DOCTYPE node PUBLIC "-//freedesktop//DTD D-BUS Object Introspection 1.0//EN"
+ "http://www.freedesktop.org/standards/dbus/1.0/introspect.dtd">
+<!-- Written by `make reference` from daemon/schema/table/. -->
+<node name="/org/browseruse/Instance1">
+  <!--
+      One instance: a browser and the tasks in it. Errors are org.browseruse.Error.StaleElement and so
+      on, and their message opens with [not-started], [completed] or [unknown]. Every command takes:
+        timeoutMs (integer): Give up after this long (default 30000, or 24000 through a bus).
+  -->
+  <interface name="org.browseruse.Instance1">
+    <!--
+      Runs any command. Takes {id, method, params} and gives {ok, data} or {ok, error}, in JSON.
+    -->
+    <method name="Call">
+      <arg name="request" type="s" direction="in"/>
+      <arg name="reply" type="s" direction="out"/>
+    </method>
+    <!--
+      The same as Call, with open files, to which the parameters refer by position.
+    -->
+    <method name="CallWithFiles">
+      <arg name="request" type="s" direction="in"/>
+      <arg name="files" type="ah" direction="in"/>
+      <arg name="reply" type="s" direction="out"/>
+    </method>
+    <!--
+      Acts on the task's current tab. The parameter kind says how. Every kind takes:
+        expectText (string): Then wait until the page shows this text.
+        expectGone (string): Then wait until the page no longer shows this text.
+        expectSelector (string): Then wait until a visible element matches this CSS selector.
+        expectUrl (string): Then wait until the address contains this; &#42; stands for any text.
+        expectJs (string): Then wait until this expression is truthy.
+        settle (boolean): Wait until the page has settled; if false, return once the input is delivered. Default: true.
+        delayMs (integer): Pause after the action, before the page is read.
+        observe (string): What to return of the page (default: diff, or none without settling). One of diff, snapshot, none.
+        maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
+      navigate: Go to an address.
+        url (string): An http, https or data address, or about:blank. Required.
+        waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
+      back: Go back in the tab's history.
+        waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
+      forward: Go forward in the tab's history.
+        waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
+      reload: Load the page again.
+        waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
+      click: Click an element.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        button (string): The mouse button. One of left, middle, right. Default: "left".
+        modifiers (strings): Keys to hold. One of Alt, Control, Meta, Shift.
+      dblclick: Double-click an element.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        button (string): The mouse button. One of left, middle, right. Default: "left".
+        modifiers (strings): Keys to hold. One of Alt, Control, Meta, Shift.
+      hover: Scroll to an element and rest the pointer on it.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+      focus: Give an element the keyboard focus.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+      type: Type key by key, at the end of a field or else wherever the focus is.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        text (string): What to type. Required.
+        submit (boolean): Press Enter afterwards.
+      fill: Replace the text of a field, and check that it stayed.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        text (string): The new value; dates and times in ISO form. Required.
+        submit (boolean): Press Enter afterwards.
+      press: Press a key or a chord, on an element or else wherever the focus is.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        key (string): Such as Enter, ArrowDown or Control+a. Required.
+      select: Choose options of a native or ARIA list.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        values (strings): Exact labels or values. Required.
+      check: Turn on a checkbox, radio button or switch.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+      uncheck: Turn off a checkbox or switch.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+      drag: Drag an element to another element or to a point.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        toRef (string): Where to drop, by ref.
+        toSelector (string): Where to drop, by CSS selector.
+        toX (number): Where to drop, in CSS pixels from the left.
+        toY (number): The same, from the top.
+      scroll: Scroll the page or an element's pane; without a direction, bring the element into view.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        direction (string): Which way. One of up, down, left, right, top, bottom.
+        amount (number): How far, in CSS pixels (default: most of a pane's length).
+      upload: Give files to a file input, or to the chooser that an element opens.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        paths (strings): Files among the downloads or under fileDirs.
+        files (list): Files handed over as descriptors, each {name, fd}.
+      dialog: Answer the open alert, confirm, prompt or leave-page dialog.
+        accept (boolean): True for OK, false for Cancel. Required.
+        text (string): The answer to a prompt.
+      resize: Set the size of the current tab's viewport.
+        width (integer): In CSS pixels. Required.
+        height (integer): In CSS pixels. Required.
+      mouse: Send one mouse event, unchecked, at a point or else where the pointer is.
+        action (string): What to do. One of move, down, up, wheel. Required.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        button (string): The mouse button. One of left, middle, right. Default: "left".
+        modifiers (strings): Keys to hold. One of Alt, Control, Meta, Shift.
+        deltaX (number): For wheel: CSS pixels to the right.
+        deltaY (number): For wheel: CSS pixels down.
+      wait: Do nothing but wait for the expectations, or for delayMs.
+    -->
+    <method name="Act">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      start: Open a task with a tab of its own, launching the browser if need be.
+        browser (string): Which browser (default: the running one, or as configured). One of auto, chrome, chromium, edge, qq, brave, firefox, google-chrome, bundled, msedge, qqbrowser, ff.
+        headless (boolean): Run without a window (default: as configured).
+        profile (string): A profile's name; default; sandbox for no logins; user for the user's own browser.
+        userDataDir (string): A browser's data directory, instead of a profile's name.
+        profileDirectory (string): The profile within userDataDir, such as Default.
+        endpoint (string): Attach to the browser at this ws, wss or http debugging address.
+    -->
+    <method name="Start">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      close: End a task.
+        closeBrowser (boolean): Also close the browser, unless other tasks use it.
+    -->
+    <method name="Close">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      cancel: End the command that a task is running.
+    -->
+    <method name="Cancel">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      batch: Run several commands in order, after validating them all.
+        steps (list): Up to 200 of {method, params}. Required.
+        stopOnError (boolean): Stop at the first step that fails. Default: true.
+    -->
+    <method name="Batch">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      snapshot: Read the page as an accessibility tree, with a ref on all that can be operated.
+        url (string): Go to this address first.
+        waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
+        interactive (boolean): Only lines with a ref.
+        viewport (boolean): Only what is in view, saying how much lies above and below.
+        ref (string): Only this element and what it holds.
+        selector (string): The same, by CSS selector.
+        depth (integer): Only this many levels.
+        urls (boolean): Show where links lead.
+        find (string): Only lines that contain this text, in any case, with their context.
+        diff (boolean): Only lines added and removed since the task last saw the tab.
+        refs (string): aria: stable refs; role: nth instead, for acting by role and name. One of aria, role. Default: "aria".
+        maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
+        offset (integer): Skip this many lines, to continue after a cut.
+    -->
+    <method name="Snapshot">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      evaluate: Evaluate JavaScript in the page, awaiting a promise.
+        expression (string): Its value is returned as JSON. Required.
+    -->
+    <method name="Evaluate">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      get_browser_state: List the task's tabs, with a snapshot of the current one.
+        maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
+    -->
+    <method name="GetBrowserState">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      new_tab: Open a tab and make it the current one.
+        url (string): Go to this address.
+        waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
+    -->
+    <method name="NewTab">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      switch_tab: Make another of the task's tabs the current one.
+        tabId (string): The tab's id, such as t2.
+        index (integer): The tab's position among the task's tabs, from 0.
+    -->
+    <method name="SwitchTab">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      close_tab: Close a tab, by default the current one.
+        tabId (string): The tab's id, such as t2.
+        index (integer): The tab's position among the task's tabs, from 0.
+    -->
+    <method name="CloseTab">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      shutdown: End all tasks and close the browser; the daemon stays up.
+    -->
+    <method name="Shutdown">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      get_config: Show each effective setting and where it came from.
+    -->
+    <method name="GetConfig">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      list_tasks: List the open tasks.
+    -->
+    <method name="ListTasks">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      login: Open the profile in an ordinary window for a person to sign in, until it is closed.
+        url (string): The page to show.
+        browser (string): Which browser (default: as configured). One of auto, chrome, chromium, edge, qq, brave, firefox, google-chrome, bundled, msedge, qqbrowser, ff.
+        profile (string): A profile's name (default: the instance's own).
+        environment (strings): DISPLAY=, WAYLAND_DISPLAY= and XAUTHORITY= of the person's desktop.
+    -->
+    <method name="Login">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      list_profiles: List the managed and named profiles, and those of the user's own browsers.
+    -->
+    <method name="ListProfiles">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      clone_profile: Copy a browser's profile, with its logins, into a named profile.
+        name (string): The new profile's name. Required.
+        sourceUserDataDir (string): The data directory to copy from (default: the user's only browser).
+        sourceProfileDirectory (string): The profile within it (default: the one last used).
+    -->
+    <method name="CloneProfile">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      delete_profile: Delete a named profile, with its logins.
+        name (string): The profile's name. Required.
+    -->
+    <method name="DeleteProfile">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+  </interface>
+</node>
