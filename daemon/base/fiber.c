@@ -82,17 +82,20 @@ static void fiber_main(void) {
         setcontext(&scheduler.registers);
 }
 
+static void context_init(Context *context, void *stack) {
+        context->stack = stack;
+        context->stack_size = STACK_SIZE;
+        getcontext(&context->registers);
+        context->registers.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = STACK_SIZE };
+        makecontext(&context->registers, fiber_main, 0);
+}
+
 Fiber *fiber_spawn(void (*function)(void *userdata), void *userdata) {
         Fiber *fiber = NEW(Fiber);
-        void *stack = stack_new();
 
         fiber->function = function;
         fiber->userdata = userdata;
-        fiber->context.stack = stack;
-        fiber->context.stack_size = STACK_SIZE;
-        getcontext(&fiber->context.registers);
-        fiber->context.registers.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = STACK_SIZE };
-        makecontext(&fiber->context.registers, fiber_main, 0);
+        context_init(&fiber->context, stack_new());
         fiber_wake(fiber);
         return fiber;
 }

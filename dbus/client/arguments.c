@@ -1,5 +1,7 @@
 #include "client/arguments.h"
 
+#include <unistd.h>
+
 #include "base/strv.h"
 #include "base/suggest.h"
 #include "client/value.h"
@@ -198,14 +200,24 @@ static int place_operands(Parser *parser) {
         return 0;
 }
 
-/* An address is one to navigate to if the verb can wait for it to load. */
-static void complete_url(const Parser *parser) {
-        const char *url = json_get_string(parser->arguments->params, "url");
+static void complete_url(const Arguments *arguments) {
+        const char *url = json_get_string(arguments->params, "url");
 
-        if (url && param_find(parser->params, "waitUntil")) {
+        if (url && strv_index(arguments->verb.positional, "url") >= 0) {
                 _cleanup_free_ char *complete = value_infer_scheme(url);
 
-                json_set_string(parser->arguments->params, "url", complete);
+                json_set_string(arguments->params, "url", complete);
+        }
+}
+
+/* The daemon has another working directory. */
+static void complete_directories(const Arguments *arguments) {
+        STRV_FOREACH(name, STRV("userDataDir", "sourceUserDataDir")) {
+                const char *path = json_get_string(arguments->params, name);
+                _cleanup_free_ char *here = isempty(path) || strchr("/~", path[0]) ? NULL : get_current_dir_name();
+
+                if (here)
+                        json_object_set_new(arguments->params, name, json_sprintf("%s/%s", here, path));
         }
 }
 
@@ -235,6 +247,7 @@ int arguments_parse(Arguments *arguments, Client *client, char **words) {
                 return -ERROR_INVALID_PARAMS;
 
         r = place_operands(&parser);
-        complete_url(&parser);
+        complete_url(arguments);
+        complete_directories(arguments);
         return r;
 }

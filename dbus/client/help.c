@@ -24,6 +24,24 @@ static const char general_options[] = "\n"
                                       "\n"
                                       "Exit status: 0 done, 1 the command failed, 2 wrong usage, 3 no instance.\n";
 
+#define TERM_WIDTH 28
+#define LINE_WIDTH 100
+
+/* Prints a term, and beside it its meaning, broken into lines between words. */
+static void print_row(const char *term, const char *meaning) {
+        int column = printf("  %-*s", TERM_WIDTH, term), margin = 2 + TERM_WIDTH;
+
+        for (const char *word = meaning; *word; word += strspn(word, " ")) {
+                int length = (int) strcspn(word, " ");
+
+                if (column + 1 + length > LINE_WIDTH || (word == meaning && column > margin))
+                        column = printf("\n%*s", margin, "") - 1;
+                column += printf(" %.*s", length, word);
+                word += length;
+        }
+        putchar('\n');
+}
+
 static void add_place(Text *text, const Param *params, const char *const *place) {
         const Param *param = param_find(params, *place);
         bool optional = !param || !param->required;
@@ -64,7 +82,7 @@ static void print_verbs(void) {
                         if (streq(heading_of(&verb), *heading)) {
                                 _cleanup_free_ char *line = synopsis(&verb);
 
-                                printf("  %-29s %s\n", line, verb.summary);
+                                print_row(line, verb.summary);
                         }
         }
 }
@@ -77,10 +95,11 @@ static void print_option(const Param *param) {
         _cleanup_free_ char *name = name_to_kebab(param->name), *meaning = param_describe(param);
         _cleanup_free_ char *option =
                 xasprintf("--%s%s%s", param->type == PARAM_BOOLEAN ? "[no-]" : "", name, placeholders[param->type]);
+        _cleanup_free_ char *text = xasprintf("%s%s", meaning, param->type == PARAM_STRINGS ? " Can be repeated." : "");
 
-        printf("  %-24s %s%s\n", option, meaning, param->type == PARAM_STRINGS ? " Can be repeated." : "");
+        print_row(option, text);
         if (streq(param->name, "headless"))
-                printf("  %-24s %s\n", "--headful", "The same as --no-headless.");
+                print_row("--headful", "The same as --no-headless.");
 }
 
 static void print_verb(const Verb *verb) {

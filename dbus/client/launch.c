@@ -47,35 +47,44 @@ static int spawn(Launch *launch, const char *const *argv, pid_t *ret) {
 
 static int fail_with_log(Launch *launch) {
         _cleanup_close_ int fd = open(launch->log_path, O_RDONLY | O_CLOEXEC);
-        char log[2048];
+        char log[4096];
         ssize_t n = fd < 0 ? 0 : read(fd, log, sizeof(log));
 
         while (n > 0 && log[n - 1] == '\n')
                 n--;
-        return client_fail(launch->client, ERROR_NO_INSTANCE, "Instance %u did not start. %.*s", launch->client->port,
+        return client_fail(launch->client, ERROR_NO_INSTANCE, "Instance %u did not start:\n%.*s", launch->client->port,
                            (int) MAX(n, 0), log);
+}
+
+/* Returns its exit status, which is 1 after a signal. */
+static int run(Launch *launch, const char *const *argv) {
+        int status = 0;
+        pid_t pid;
+
+        int r = spawn(launch, argv, &pid);
+        if (r < 0)
+                return r;
+        waitpid(pid, &status, 0);
+        return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
 /* Returns 0 if there is no user manager, or if it does not know the unit. */
 static int start_unit(Launch *launch) {
-        _cleanup_free_ char *manager = xasprintf("%s/../../systemd/private", launch->directory);
         _cleanup_free_ char *unit = xasprintf("browseruse@%u.service", launch->client->port);
-        _cleanup_free_ char *runtime = xasprintf("%s/../..", launch->directory);
-        _cleanup_free_ char *resolved = realpath(runtime, NULL);
-        int status = 0;
-        pid_t pid;
+        _cleanup_free_ char *copy = xstrdup(launch->directory);
+        const char *session = dirname(dirname(copy));
+        _cleanup_free_ char *manager = xasprintf("%s/systemd/private", session);
 
-        if (access(manager, F_OK) < 0 || !resolved)
+        if (access(manager, F_OK) < 0)
                 return 0;
-        setenv("XDG_RUNTIME_DIR", resolved, true);
+        /* Our own environment may have been stripped of it. */
+        setenv("XDG_RUNTIME_DIR", session, true);
 
-        int r = spawn(launch, STRV("systemctl", "--user", "start", unit), &pid);
-        if (r < 0)
-                return r;
-        waitpid(pid, &status, 0);
-        if (WIFEXITED(status) && WEXITSTATUS(status) == SYSTEMCTL_NO_SUCH_UNIT)
-                return 0;
-        return status == 0 ? 1 : fail_with_log(launch);
+        int r = run(launch, STRV("systemctl", "--user", "start", unit));
+        if (r <= 0 || r == SYSTEMCTL_NO_SUCH_UNIT)
+                return r < 0 ? r : r == 0;
+        run(launch, STRV("systemctl", "--user", "status", "--full", "--lines=5", unit));
+        return fail_with_log(launch);
 }
 
 /* Opens a socket on which the daemon reports as it would to systemd. */

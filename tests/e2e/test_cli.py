@@ -84,6 +84,7 @@ def test_acts(recorder, words, params):
 
 def test_other_verbs(recorder):
     assert recorder.sent("start", "--headful")["params"] == {"headless": False}
+    assert recorder.sent("start", "--user-data-dir", "data", cwd="/usr")["params"] == {"userDataDir": "/usr/data"}
     assert recorder.sent("close", "--close-browser")["params"] == {"closeBrowser": True}
     assert recorder.sent("list-tasks")["method"] == recorder.sent("list_tasks")["method"] == "list_tasks"
     assert recorder.sent("batch", "-", input='[{"method": "x"}]')["params"] == {"steps": [{"method": "x"}]}

@@ -1,5 +1,5 @@
 C_FILES := $(SOURCES) $(shell find daemon dbus tests/unit -name '*.h')
-SHELL_FILES := $(shell grep -rlE '^#!.*/(ba)?sh$$' .ci packaging tests --exclude-dir=node_modules)
+SHELL_FILES = $(shell grep -rlE '^#!.*/(ba)?sh$$' .ci packaging tests --exclude-dir=node_modules)
 NODE_TOOLS := tests/lint/node_modules/.bin
 
 LINTERS := lint-format lint-includes lint-python lint-shell lint-javascript lint-types lint-c
