@@ -130,7 +130,8 @@ def test_the_journal_gets_fields_and_no_typed_text():
     systemctl("start", UNIT)
     run("browserusectl", "--id", "absent", "fill", "e1", "hunter2", status=1)
     entry, = wait_until(lambda: journal("BROWSERUSE_TASK=absent"), "the entry")
-    assert [entry[f"BROWSERUSE_{name}"] for name in ("PORT", "COMMAND", "RESULT")] == ["10049", "fill", "TASK_NOT_FOUND"]
+    fields = [entry[f"BROWSERUSE_{name}"] for name in ("PORT", "COMMAND", "RESULT")]
+    assert fields == ["10049", "fill", "TASK_NOT_FOUND"]
     assert "hunter2" not in json.dumps(journal())
 
 
@@ -192,7 +193,8 @@ def test_install_honours_prefix_and_destdir(tmp_path):
     prefix = tmp_path / "a b/opt/x"
     assert run(prefix / "bin/browserused", "--version").startswith("browserused ")
     assert run(prefix / "bin/browserusectl", "--version").startswith("browserusectl ")
-    assert 'ExecStart="/opt/x/bin/browserused" --port %i' in (prefix / "lib/systemd/user/browseruse@.service").read_text()
+    unit = (prefix / "lib/systemd/user/browseruse@.service").read_text()
+    assert 'ExecStart="/opt/x/bin/browserused" --port %i' in unit
 
 
 def test_the_demo_walks_through_and_leaves_nothing(home, pages):
