@@ -11,7 +11,7 @@
 #include "frontend/object.h"
 #include "schema/names.h"
 
-/* Further peers wait in the socket's backlog. */
+/* Beyond this, or without descriptors, peers wait in the backlog until a connection ends. */
 #define CONNECTIONS_MAX 512
 #define FLUSH_TIME (2 * SEC)
 
@@ -110,7 +110,8 @@ static int on_peer(sd_event_source *source, int listener, uint32_t events, void 
         BusServer *server = userdata;
 
         if (fd < 0)
-                return errno == EMFILE ? sd_event_source_set_enabled(source, SD_EVENT_OFF) : 0;
+                return errno == EMFILE && server->n_connections > 1 ? sd_event_source_set_enabled(source, SD_EVENT_OFF)
+                                                                    : 0;
         if (!runtime_peer_is_self(fd)) {
                 log_warning("Refused another user on the private socket.");
                 return 0;
