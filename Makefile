@@ -58,8 +58,9 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# The files of the page script share one function scope; api.js, which runs code at once, comes last.
-PAGE_SCRIPT := $(filter-out %/api.js,$(sort $(wildcard daemon/page/script/*.js))) daemon/page/script/api.js
+# The files of the page script share one function scope; all build on dom.js, and api.js on all.
+SCRIPTS := daemon/page/script
+PAGE_SCRIPT := $(SCRIPTS)/dom.js $(filter-out %/dom.js %/api.js,$(sort $(wildcard $(SCRIPTS)/*.js))) $(SCRIPTS)/api.js
 
 $(BUILD)/page-script.js: $(PAGE_SCRIPT)
 	@mkdir -p $(@D)

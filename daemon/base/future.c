@@ -35,7 +35,7 @@ void future_resolve(Future *future, json_t *value) {
         }
         future->n_pending--;
         if (future_is_done(future))
-                condition_signal(&future->changed);
+                condition_signal(future->relay ?: &future->changed);
         future_unref(future);
 }
 

@@ -11,6 +11,7 @@ typedef struct Future {
         json_t *value; /* from the last part that gave one */
         Error error;
         Condition changed;
+        Condition *relay; /* signalled instead, for a waiter that has more to wait for */
 } Future;
 
 /* With no parts yet, and so done. */

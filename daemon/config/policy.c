@@ -57,6 +57,18 @@ static bool is_private(const Config *config, const char *path) {
         return lies_in(path, config->profiles_dir) || lies_in(path, config->runtime_dir);
 }
 
+static int fail_private(Error *error, const char *what) {
+        return error_set(
+                error, ERROR_POLICY_DENIED,
+                "%s is part of a browser profile or of the service's private state, which no page may be given.", what);
+}
+
+int policy_check_descriptor(const Config *config, int fd, Error *error) {
+        _cleanup_free_ char *link = xasprintf("/proc/self/fd/%d", fd), *path = realpath(link, NULL);
+
+        return path && is_private(config, path) ? fail_private(error, "The file") : 0;
+}
+
 /* The refusal comes first, so that a caller does not learn which files exist elsewhere. */
 static int check_file(const Config *config, const char *path, bool upload, char **ret, Error *error) {
         _cleanup_free_ char *resolved = path_resolve(path), *quoted = quote(path);
@@ -68,10 +80,7 @@ static int check_file(const Config *config, const char *path, bool upload, char 
                                  upload ? "Hand the file over with browserusectl, or add its directory there."
                                         : "Add its directory there, or serve it over HTTP.");
         if (is_private(config, resolved))
-                return error_set(error, ERROR_POLICY_DENIED,
-                                 "%s is part of a browser profile or of the service's private state, which no page "
-                                 "may be given.",
-                                 quoted);
+                return fail_private(error, quoted);
         if (stat(resolved, &st) < 0)
                 return error_set(error, ERROR_INVALID_PARAMS, "Cannot open %s: %m.", quoted);
         if (!S_ISREG(st.st_mode) && (upload || !S_ISDIR(st.st_mode)))

@@ -9,6 +9,8 @@ int policy_check_url(const Config *config, const char *url, char **ret, Error *e
 
 /* Checks a file to upload. The result is its path with links resolved. */
 int policy_check_upload(const Config *config, const char *path, char **ret, Error *error);
+/* The same for a file that a client has handed over, which may lie anywhere but in a profile. */
+int policy_check_descriptor(const Config *config, int fd, Error *error);
 
 /* Checks a host, as host_parse() or a browser spells it, against the link-local ranges, denyHosts and allowHosts. */
 int policy_check_host(const Config *config, const char *host, Error *error);

@@ -31,8 +31,7 @@ struct Frame {
 
         /* Names the document that the page script is running in. Never used twice; 0 between documents. */
         uint64_t document;
-        /* The document of the parent that has been told which of its elements holds this frame. */
-        uint64_t linked_to;
+        unsigned owner; /* the number of the parent's element that holds the frame; 0 until somebody asked */
         LoadPhase phase;
         /* FOREVER on the way to another document. A page's mere wish to go, which may come to nothing, expires. */
         usec_t navigating_until;
@@ -63,7 +62,7 @@ typedef enum SurfaceEventType {
         SURFACE_CRASHED,
         SURFACE_DIALOG_OPENED,
         SURFACE_POPUP,           /* .popup; the listener takes a reference and listens to it */
-        SURFACE_REQUEST_STARTED, /* .id, .url, .frame */
+        SURFACE_REQUEST_STARTED, /* .id, .url, .frame; only for scripts, styles, data and the documents of frames */
         SURFACE_REQUEST_ENDED,   /* .id */
         SURFACE_DOWNLOAD,        /* .download */
         SURFACE_PAGE_ERROR,      /* .text */
@@ -144,7 +143,7 @@ typedef struct EngineOps {
         Future *(*evaluate)(Surface *surface, const char *expression);
         /* Stops the script that the page is running, if any. */
         void (*abort_script)(Surface *surface);
-        /* Hands the page script of the parent the element that holds this frame, through its linkFrame(). */
+        /* Sets frame->owner, by handing that element to linkFrame() of the parent's page script. */
         int (*link_frame)(Request *request, Frame *frame);
         /* Asks which of the page script's suspectedHosts() have a closed shadow root. The value is an array, empty
          * if none has, for expose_roots(), which hands the roots to the page script's adoptRoot(). */

@@ -13,6 +13,22 @@ typedef struct RefTable RefTable;
 typedef struct Outline Outline;
 typedef struct Traffic Traffic;
 
+/* What is known of an action's effects so far. See settle.h. */
+typedef struct Watch {
+        bool active;
+        bool settled;        /* and no input was sent since */
+        bool unsettled;      /* waiting was given up */
+        bool changed;        /* the DOM did */
+        bool responded;      /* the page did something that a snapshot would not show */
+        bool expects_change; /* after a click or Enter */
+        bool raced;          /* the target changed between two checks, before any input; locating anew may help */
+        Frame *frame;        /* of the target, unless that is the top one */
+        uint64_t document;   /* of the top frame, at the start */
+        unsigned n_commits;
+        uint64_t loaded; /* the document whose loading has been waited for */
+        usec_t load_bound;
+} Watch;
+
 typedef struct TabSet {
         Engine *engine;
         const Config *config;
@@ -34,6 +50,7 @@ struct Tab {
         char *title;      /* as last read */
         Request *request; /* the one at work on the tab; a dialog or the tab's end interrupts it */
         Traffic *traffic;
+        Watch watch;
         Outline *seen, *seen_part; /* what the task last saw of the whole page, and of a part */
         Point pointer;
         unsigned buttons;
@@ -54,9 +71,19 @@ json_t *tab_set_describe(const TabSet *set);
 /* Moves newTabs, downloads and errors, where there are any, into a reply. */
 void tab_set_report(TabSet *set, json_t *data);
 
+/* Whether there is such a tab or download to report. */
+bool tab_set_has_news(const TabSet *set);
+/* Whether one of them is still on its way. */
+bool tab_set_news_pending(const TabSet *set);
+/* Has cookies written to disk shortly, off the path of the action that may have set them. */
+void tab_set_save_logins_soon(TabSet *set);
+Tab *tab_set_find(const TabSet *set, const char *id);
+
 /* Opens a tab and makes it the current one. */
 int tab_open(Request *request, TabSet *set);
 int tab_close(Request *request, Tab *tab);
+/* Makes a surface a tab of the set, which holds the reference. */
+Tab *tab_new(TabSet *set, Surface *surface);
 Tab *tab_ref(Tab *tab);
 void tab_unref(Tab *tab);
 DEFINE_CLEANUP(Tab *, tab_unref)
@@ -65,8 +92,12 @@ DEFINE_CLEANUP(Tab *, tab_unref)
 int tab_check_open(Request *request, const Tab *tab);
 /* Also fails if it has crashed or shows a dialog. */
 int tab_check_usable(Request *request, const Tab *tab);
+json_t *tab_describe(const Tab *tab);
 /* {type, message, defaultText} of the open dialog, or NULL. */
 json_t *tab_describe_dialog(const Tab *tab);
+
+/* Takes the future of something that acts on the page, and awaits it. The request's status follows. */
+int tab_act(Request *request, Tab *tab, Future *future, json_t **ret);
 
 static inline const EngineOps *tab_ops(const Tab *tab) {
         return tab->set->engine->ops;

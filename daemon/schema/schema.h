@@ -43,6 +43,7 @@ typedef enum CommandScope {
 typedef enum CommandFlags {
         COMMAND_ANSWERS_DIALOG = 1 << 0, /* skips the queue, and is for when a dialog is open */
         COMMAND_EXPECTS_CHANGE = 1 << 1, /* the page is watched for a while if nothing changed */
+        COMMAND_NAVIGATES = 1 << 2,      /* needs nothing of the page that it leaves */
 } CommandFlags;
 
 typedef struct Command {

@@ -21,7 +21,8 @@ static void on_request(Session *session, json_t *params) {
         if (streq(type, "Document")) {
                 json_set_string(frame->notes, "request", id);
                 frame_start_navigation(frame);
-        } else if (STR_IN_SET(type, "XHR", "Fetch", "Script", "Stylesheet"))
+        }
+        if (STR_IN_SET(type, "XHR", "Fetch", "Script", "Stylesheet") || (streq(type, "Document") && frame->parent))
                 surface_emit(session->surface, &(SurfaceEvent){
                                                        .type = SURFACE_REQUEST_STARTED,
                                                        .id = id,
@@ -48,9 +49,10 @@ static void on_response(Session *session, json_t *params) {
 static void on_failed(Session *session, json_t *params) {
         Frame *frame = frame_navigating_by(session, params);
 
+        on_finished(session, params);
         if (!frame)
-                on_finished(session, params);
-        else if (json_get_bool(params, "canceled"))
+                return;
+        if (json_get_bool(params, "canceled"))
                 frame_abort_navigation(frame);
         else if (frame->status == 0) /* else it is an HTTP error with no body; either way an error page commits */
                 replace_string(&frame->failure, json_get_text(params, "errorText"));

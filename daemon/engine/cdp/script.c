@@ -96,31 +96,32 @@ static Future *resolve_node(Frame *frame, json_int_t node) {
                         NULL);
 }
 
-/* Takes the future of resolve_node(), and calls the function with the node and the text. Later calls find that done. */
-static int hand_over(Request *request, Frame *frame, Future *resolving, const char *function, const char *text) {
+/* Takes the future of resolve_node(), and calls the function with the node. */
+static int hand_over(Request *request, Frame *frame, Future *resolving, const char *function, json_t **ret) {
         _cleanup_json_ json_t *result = NULL;
 
         int r = future_await(request, resolving, "the page to answer", &result);
         if (r < 0)
                 return r;
-        future_unref(
-                call_function(frame, function,
-                              json_pack("[{ss} {ss}]", "objectId",
-                                        json_get_text(json_object_get(result, "object"), "objectId"), "value", text),
-                              json_object(), NULL));
-        return 0;
+
+        const char *handle = json_get_text(json_object_get(result, "object"), "objectId");
+        return future_await(
+                request,
+                call_function(frame, function, json_pack("[{ss}]", "objectId", handle), json_object(), decode_call),
+                "the page to answer", ret);
 }
 
 int cdp_link_frame(Request *request, Frame *frame) {
-        _cleanup_json_ json_t *owner = NULL;
+        _cleanup_json_ json_t *owner = NULL, *number = NULL;
         Frame *parent = frame->parent;
 
         int r = cdp_call(request, parent->link, "DOM.getFrameOwner", json_pack("{ss}", "frameId", frame->id), &owner);
         if (r < 0)
                 return r;
         r = hand_over(request, parent, resolve_node(parent, json_get_integer(owner, "backendNodeId")), "linkFrame",
-                      frame->id);
+                      &number);
         release_handles(parent);
+        frame->owner = json_integer_value(number);
         return r;
 }
 
@@ -162,7 +163,7 @@ int cdp_expose_roots(Request *request, Frame *frame, json_t *roots) {
                 if (r < 0)
                         future_unref(resolving[i]);
                 else
-                        r = hand_over(request, frame, resolving[i], "adoptRoot", "");
+                        r = hand_over(request, frame, resolving[i], "adoptRoot", NULL);
         release_handles(frame);
         return r;
 }

@@ -11,9 +11,9 @@ BUILD = ROOT / os.environ.get("BUILD", "build")
 PATIENCE = 90
 
 
-def wait_until(condition, what="the condition"):
+def wait_until(condition, what="the condition", patience=PATIENCE):
     """Returns the first truthy result of condition()."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + patience
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)

@@ -1,0 +1,163 @@
+/* Acts of the keyboard. */
+
+#include "commands/handlers.h"
+#include "page/aim.h"
+#include "page/keyboard.h"
+#include "page/keys.h"
+#include "page/pointer.h"
+#include "page/refs.h"
+#include "page/settle.h"
+
+/* An editor may apply what was typed in a later frame. */
+#define READ_BACK_PATIENCE (300 * MSEC)
+
+static int focus(Request *request, Element *element) {
+        int r = element_call(request, element, NULL, "focus", "");
+
+        return r < 0 ? r : tab_act(request, element->tab, future_new(), NULL);
+}
+
+int act_focus(Request *request, Tab *tab) {
+        _cleanup_(element_freep) Element *element = NULL;
+
+        int r = element_locate(request, tab, &element);
+        if (r >= 0)
+                r = aim_check(request, element, AIM_ENABLED | AIM_KEYBOARD);
+        return r < 0 ? r : focus(request, element);
+}
+
+int act_press(Request *request, Tab *tab) {
+        const char *chord = json_get_text(request->params, "key");
+        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_(frame_unrefp) Frame *frame = NULL;
+        InputEvent events[CHORD_EVENTS_MAX];
+
+        int r = keys_parse_chord(chord, events, &request->error);
+        if (r < 0)
+                return r;
+        if (!element_is_given(request, &target_keys)) {
+                r = keyboard_find_focus(request, tab, &frame);
+                return r < 0 ? r : keyboard_press(request, tab, frame, chord);
+        }
+
+        r = element_locate(request, tab, &element);
+        if (r >= 0)
+                r = aim_check(request, element, AIM_ENABLED | AIM_KEYBOARD);
+        if (r >= 0)
+                r = element_call(request, element, NULL, "focus", "");
+        if (r < 0)
+                return r;
+        ref_table_set_pressed(tab->set->refs, element->ref);
+        return keyboard_press(request, tab, element->frame, chord);
+}
+
+static int submit(Request *request, Tab *tab, Frame *frame) {
+        return json_get_bool(request->params, "submit") ? keyboard_press(request, tab, frame, "Enter") : 0;
+}
+
+/* Refuses what cannot be edited before anything is touched. */
+static int locate_field(Request *request, Tab *tab, Element **element, json_t **field) {
+        int r = element_locate(request, tab, element);
+
+        if (r >= 0)
+                r = element_call(request, *element, field, "inspectField", "");
+        return r < 0 ? r : aim_check(request, *element, AIM_ENABLED | AIM_KEYBOARD);
+}
+
+static int type_into_field(Request *request, Tab *tab, const char *text) {
+        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_json_ json_t *field = NULL, *caret = NULL;
+
+        int r = locate_field(request, tab, &element, &field);
+        if (r >= 0)
+                r = element_call(request, element, &caret, "beginEditing", "b", false);
+        if (r >= 0 && json_get_bool(caret, "needsEnd") && !json_get_bool(field, "formatted"))
+                r = keyboard_press(request, tab, element->frame, "End");
+        if (r < 0)
+                return r;
+
+        json_int_t room = json_get_integer(field, "maxLength");
+        bool overflows = room >= 0 && utf8_count(text, strlen(text)) > (size_t) room && room <= 8;
+        r = keyboard_type(request, tab, element->frame, text, overflows || json_get_bool(field, "boxed"));
+        return r < 0 ? r : submit(request, tab, element->frame);
+}
+
+int act_type(Request *request, Tab *tab) {
+        const char *text = json_get_text(request->params, "text");
+        _cleanup_(frame_unrefp) Frame *frame = NULL;
+
+        if (utf8_count(text, strlen(text)) > TYPE_CHARACTERS_MAX)
+                return request_fail(request, ERROR_LIMIT_EXCEEDED, "type takes up to %d characters. Use fill for more.",
+                                    TYPE_CHARACTERS_MAX);
+        if (element_is_given(request, &target_keys))
+                return type_into_field(request, tab, text);
+
+        int r = keyboard_find_focus(request, tab, &frame);
+        if (r >= 0)
+                r = keyboard_type(request, tab, frame, text, false);
+        return r < 0 ? r : submit(request, tab, frame);
+}
+
+/* A field that is gone, as when the last digit of a code submits it, has taken its text. */
+static int read_back(Request *request, Element *element, const char *text) {
+        usec_t until = now() + READ_BACK_PATIENCE;
+
+        for (;;) {
+                _cleanup_json_ json_t *result = NULL;
+
+                if (frame_is_navigating(element->tab->surface->top))
+                        return 0;
+
+                int r = element_call(request, element, &result, "holds", "s", text);
+                if (script_lost_document(request, r) || json_get_bool(result, "holds"))
+                        return 0;
+                if (r >= 0 && now() >= until)
+                        return request_fail(request, ERROR_ACTION_FAILED,
+                                            "%s did not keep the text: the page changed or refused it. Take a snapshot "
+                                            "to see what it holds, or try type.",
+                                            element->label);
+                if (r >= 0)
+                        r = settle_pause(request, element->tab, element->frame, 50 * MSEC);
+                if (r < 0)
+                        return r;
+        }
+}
+
+static int replace_text(Request *request, Element *element, const json_t *field, const char *text) {
+        json_int_t room = json_get_integer(field, "maxLength");
+        Tab *tab = element->tab;
+
+        if (json_get_bool(field, "formatted")) {
+                int r = element_call(request, element, NULL, "setFormatted", "sb", text, false);
+                return r < 0 ? r
+                             : tab_act(request, tab,
+                                       script_send(tab, element_frame(element), "setFormatted", "[isb]", element->node,
+                                                   text, true),
+                                       NULL);
+        }
+        if (room >= 0 && utf8_count(text, strlen(text)) > (size_t) room)
+                return request_fail(request, ERROR_INVALID_PARAMS,
+                                    "%s takes at most %" JSON_INTEGER_FORMAT
+                                    " characters. For a code that is spread over several boxes, use type.",
+                                    element->label, room);
+
+        int r = element_call(request, element, NULL, "beginEditing", "b", true);
+        if (r < 0 || (isempty(text) && json_get_bool(field, "empty")))
+                return r;
+        return keyboard_insert(request, tab, element->frame, text);
+}
+
+int act_fill(Request *request, Tab *tab) {
+        const char *text = json_get_text(request->params, "text");
+        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_json_ json_t *field = NULL;
+
+        int r = locate_field(request, tab, &element, &field);
+        if (r >= 0)
+                r = replace_text(request, element, field, text);
+        if (r >= 0)
+                r = settle(request, tab);
+        if (r >= 0)
+                r = read_back(request, element, text);
+        return r < 0 ? r : submit(request, tab, element->frame);
+}

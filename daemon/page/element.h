@@ -1,0 +1,54 @@
+#pragma once
+
+/* The target of an action: found from a request's parameters, and checked to be what the caller meant. */
+
+#include "page/script.h"
+
+typedef struct Element {
+        Tab *tab;
+        Frame *frame;
+        uint64_t document;
+        unsigned node;
+        unsigned ref;  /* 0 if it has none */
+        char *label;   /* role "name" [eN] */
+        bool at_point; /* given as x and y, which are then where the pointer goes */
+        Point point;
+} Element;
+
+/* The names of the parameters that give a target. */
+typedef struct TargetKeys {
+        const char *ref, *selector, *x, *y;
+        bool by_role;
+} TargetKeys;
+
+extern const TargetKeys target_keys;
+
+int element_locate_by(Request *request, Tab *tab, const TargetKeys *keys, Element **ret);
+/* The usual target, which the reply then names. */
+int element_locate(Request *request, Tab *tab, Element **ret);
+bool element_is_given(const Request *request, const TargetKeys *keys);
+
+/* An element that the page script has given by its number. */
+int element_from_node(Request *request, Tab *tab, Frame *frame, unsigned node, Element **ret);
+
+/* Finds the visible matches of a selector in the first frame that has any, else the hidden ones. The result is
+ * {numbers, visible}, and the frame is the caller's; both are NULL without a match. */
+int element_query(Request *request, Tab *tab, const char *selector, Frame **ret_frame, json_t **ret);
+
+void element_free(Element *element);
+DEFINE_CLEANUP(Element *, element_free)
+
+/* Calls a function of the page script that takes the element, and the arguments after it, as for json_pack(). A result
+ * with a "problem" becomes the request's error. */
+#define element_call(request, element, ret, function, format, ...)                                                     \
+        element_await(request, element,                                                                                \
+                      script_send((element)->tab, element_frame(element), function, "[i" format "]", (element)->node,  \
+                                  ##__VA_ARGS__),                                                                      \
+                      ret)
+int element_await(Request *request, const Element *element, Future *future, json_t **ret);
+
+/* Its frame; or, if that has another document by now, one that is gone, so that no call reaches a stranger. */
+Frame *element_frame(const Element *element);
+
+/* Makes the error for a {problem, ...} of the page script. */
+int element_fail(Request *request, const Element *element, const json_t *refusal);

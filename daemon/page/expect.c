@@ -1,0 +1,118 @@
+#include "page/expect.h"
+
+#include <inttypes.h>
+
+#include "page/capture.h"
+#include "page/element.h"
+#include "page/settle.h"
+
+/* Not all that a condition depends on has an event, so it is also tested this often. */
+#define RETEST (100 * MSEC)
+
+bool pattern_matches(const char *pattern, const char *text) {
+        while (*pattern) {
+                size_t n = strcspn(pattern, "*");
+
+                text = memmem(text, strlen(text), pattern, n);
+                if (!text)
+                        return false;
+                text += n;
+                pattern += n + (pattern[n] == '*');
+        }
+        return true;
+}
+
+/* Each test returns whether the condition holds. */
+
+static int shows_text(Request *request, Tab *tab, const char *text) {
+        _cleanup_(outline_freep) Outline *outline = NULL;
+
+        int r = capture(request, tab, &(CaptureOptions){}, &outline);
+        return r < 0 ? r : outline_shows(outline, text);
+}
+
+static int lacks_text(Request *request, Tab *tab, const char *text) {
+        int r = shows_text(request, tab, text);
+
+        return r < 0 ? r : !r;
+}
+
+static int shows_selector(Request *request, Tab *tab, const char *selector) {
+        _cleanup_(frame_unrefp) Frame *frame = NULL;
+        _cleanup_json_ json_t *matches = NULL;
+
+        int r = element_query(request, tab, selector, &frame, &matches);
+        return r < 0 ? r : json_get_bool(matches, "visible");
+}
+
+static int has_url(Request *request, Tab *tab, const char *pattern) {
+        return pattern_matches(pattern, tab->surface->top->url ?: "");
+}
+
+/* An exception, such as about an element that is not there yet, means "not yet", unless the syntax is wrong. */
+static int is_truthy(Request *request, Tab *tab, const char *expression) {
+        _cleanup_free_ char *test =
+                xasprintf("(async () => { try { return !!await (%s\n) } catch { return false } })()", expression);
+        _cleanup_json_ json_t *result = NULL;
+        uint64_t document = tab->surface->top->document;
+
+        int r = future_await(request, tab_ops(tab)->evaluate(tab->surface, test), "expectJs to be evaluated", &result);
+        if (r == -ERROR_SCRIPT_ERROR &&
+            (tab->surface->top->document != document || frame_is_navigating(tab->surface->top))) {
+                request_recover(request);
+                return false;
+        }
+        return r < 0 ? r : json_is_true(result);
+}
+
+static const struct {
+        const char *key;
+        int (*test)(Request *request, Tab *tab, const char *argument);
+} expectations[] = {
+        { "expectUrl", has_url },     { "expectJs", is_truthy },    { "expectSelector", shows_selector },
+        { "expectText", shows_text }, { "expectGone", lacks_text },
+};
+
+bool expect_any(const Request *request) {
+        for (size_t i = 0; i < ELEMENTSOF(expectations); i++)
+                if (json_object_get(request->params, expectations[i].key))
+                        return true;
+        return false;
+}
+
+int expect_check(Request *request, Tab *tab) {
+        const char *selector = json_get_string(request->params, "expectSelector");
+        int r = selector ? shows_selector(request, tab, selector) : 0;
+
+        return MIN(r, 0);
+}
+
+/* Returns whether all hold. If not, *unmet is the first that does not. */
+static int test_all(Request *request, Tab *tab, const char **unmet) {
+        for (size_t i = 0; i < ELEMENTSOF(expectations); i++) {
+                const char *argument = json_get_string(request->params, expectations[i].key);
+
+                int r = argument ? expectations[i].test(request, tab, argument) : 1;
+                if (r == 0 || (r < 0 && !*unmet))
+                        *unmet = expectations[i].key;
+                if (r <= 0)
+                        return r;
+        }
+        return 1;
+}
+
+int expect_await(Request *request, Tab *tab) {
+        const char *unmet = NULL;
+        int r;
+
+        while ((r = test_all(request, tab, &unmet)) == 0 &&
+               (r = settle_pause(request, tab, tab->surface->top, RETEST)) == 0)
+                tab->watch.settled = false;
+        if (r != -ERROR_TIMEOUT)
+                return MIN(r, 0);
+
+        _cleanup_free_ char *quoted = quote(json_get_text(request->params, unmet));
+        return request_fail(request, ERROR_TIMEOUT,
+                            "%s %s did not hold within %" PRIu64 " ms. Take a snapshot to see the page.", unmet, quoted,
+                            request->timeout / MSEC);
+}

@@ -1,0 +1,39 @@
+#pragma once
+
+/* Judges whether an element still stands for the same thing. In doubt the answer is no. */
+
+#include "base/text.h"
+
+typedef struct Identity {
+        const char *role, *name;
+        const char *surroundings; /* as surroundings.js gives them */
+        uint64_t place;           /* a hash of the document's address */
+} Identity;
+
+/* How much of a text is disregarded. */
+typedef enum Leniency {
+        LENIENCY_COUNTERS, /* what ticks, and small numbers that stand alone beside words */
+        LENIENCY_TICKING,
+        LENIENCY_NONE,
+} Leniency;
+
+/* All the elements that a document had, which show what it takes to tell one from its like. */
+typedef struct Crowd {
+        char **keys[LENIENCY_NONE];
+        const Identity **members;
+        size_t n;
+} Crowd;
+
+/* The identity must stay as it is while the crowd is in use. */
+void crowd_add(Crowd *crowd, const Identity *identity);
+void crowd_clear(Crowd *crowd);
+
+bool identity_is_equal(const Identity *a, const Identity *b);
+
+/* For one and the same node. The crowd includes the old identity. */
+bool identity_is_same(Crowd *crowd, const Identity *old, const Identity *new);
+/* Whether a node that was just pressed may have taken the new name as a toggle does, and not as another record's. */
+bool identity_is_renamed(Crowd *crowd, const Identity *old, const Identity *new);
+
+/* For another node that may replace one: equal for those that agree in all that the leniency leaves. */
+uint64_t identity_hash(const Identity *identity, Leniency leniency);

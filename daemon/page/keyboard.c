@@ -1,0 +1,86 @@
+#include "page/keyboard.h"
+
+#include "page/keys.h"
+#include "page/settle.h"
+
+/* Keys are sent ahead in bursts of this many, so that a long text can be cancelled. */
+#define BURST 128
+
+int keyboard_press(Request *request, Tab *tab, Frame *frame, const char *chord) {
+        InputEvent events[CHORD_EVENTS_MAX];
+
+        int n = keys_parse_chord(chord, events, &request->error);
+        if (n < 0)
+                return n;
+        tab->watch.expects_change |= streq(events[n / 2].key.name, "Enter");
+        return tab_act(request, tab, tab_ops(tab)->input(frame, events, n), NULL);
+}
+
+/* Advances the text past the characters that it sends. */
+static Future *send_burst(Tab *tab, Frame *frame, const char **text, size_t most) {
+        InputEvent events[2 * BURST];
+        char characters[BURST][5] = {};
+        size_t n = 0;
+
+        for (size_t i = 0; i < most && **text; i++) {
+                uint32_t c = 0;
+                size_t length = utf8_decode(*text, strnlen(*text, 4), &c);
+
+                memcpy(characters[i], *text, length);
+                *text += MAX(length, 1);
+                if (c == '\r' && **text == '\n')
+                        continue;
+                if (keys_for_character(c == '\r' ? '\n' : c, events + n))
+                        n += 2;
+                else
+                        events[n++] = (InputEvent){ .type = INPUT_TEXT, .text = characters[i] };
+        }
+        return tab_ops(tab)->input(frame, events, n);
+}
+
+int keyboard_type(Request *request, Tab *tab, Frame *frame, const char *text, bool paced) {
+        int r = 0;
+
+        while (*text && r >= 0) {
+                r = tab_act(request, tab, send_burst(tab, frame, &text, paced ? 1 : BURST), NULL);
+                if (r >= 0 && *text) {
+                        request->status = ACTION_UNKNOWN;
+                        if (paced)
+                                r = settle_pause(request, tab, frame, 0);
+                }
+        }
+        return r;
+}
+
+int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text) {
+        if (isempty(text))
+                return keyboard_press(request, tab, frame, "Delete");
+        return tab_act(request, tab, tab_ops(tab)->input(frame, &(InputEvent){ .type = INPUT_TEXT, .text = text }, 1),
+                       NULL);
+}
+
+int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
+        _cleanup_(frame_unrefp) Frame *frame = frame_ref(tab->surface->top);
+
+        while (frame->document && TAILQ_NEXT(frame, surface_link)) {
+                _cleanup_json_ json_t *focused = NULL;
+
+                int r = script_call(request, tab, frame, &focused, "focused", "[]");
+                if (r >= 0)
+                        r = script_link_children(request, tab, frame);
+                if (r < 0 && !script_lost_document(request, r))
+                        return r;
+
+                Frame *child = json_get_integer(focused, "number")
+                                       ? script_find_child(frame, json_get_integer(focused, "number"))
+                                       : NULL;
+                if (!child)
+                        break;
+                frame_ref(child);
+                frame_unref(frame);
+                frame = child;
+        }
+        settle_include(tab, frame);
+        *ret = TAKE_PTR(frame);
+        return 0;
+}

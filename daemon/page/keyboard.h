@@ -1,0 +1,18 @@
+#pragma once
+
+/* Keys go wherever the focus is. The frame says where that is meant to be. */
+
+#include "page/element.h"
+
+#define TYPE_CHARACTERS_MAX 100000
+
+int keyboard_press(Request *request, Tab *tab, Frame *frame, const char *chord);
+
+/* Paced typing lets the page draw after each key, for fields that hand the focus on as they fill. */
+int keyboard_type(Request *request, Tab *tab, Frame *frame, const char *text, bool paced);
+
+/* Replaces the selection in one go; with no text, deletes it. */
+int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text);
+
+/* The innermost frame that has the focus. It is the caller's. */
+int keyboard_find_focus(Request *request, Tab *tab, Frame **ret);

@@ -1,0 +1,191 @@
+#include "page/navigate.h"
+
+#include "config/policy.h"
+#include "page/traffic.h"
+
+/* Unless the caller insists on more, a page that does not finish is read as it is. */
+#define PARSE_MAX (10 * SEC)
+#define LOAD_MAX (3 * SEC)
+#define NETWORK_IDLE (500 * MSEC)
+/* For what follows a failed navigation: its error page, or the download that it turned into. */
+#define AFTERMATH_MAX SEC
+
+static int await_phase(Request *request, Tab *tab, LoadPhase phase, usec_t until) {
+        const Frame *top = tab->surface->top;
+
+        while (top->navigating_until == FOREVER || !top->document || top->phase < phase) {
+                bool committed = top->navigating_until != FOREVER && top->document;
+
+                int r = request_wait(request, &tab->surface->changed, committed ? until : FOREVER,
+                                     !committed             ? "the server to answer"
+                                     : phase == LOAD_PARSED ? "the page to be parsed"
+                                                            : "the page to load");
+                if (r <= 0) {
+                        tab->watch.unsettled = true;
+                        return r;
+                }
+        }
+        return 0;
+}
+
+static int await_network_idle(Request *request, Tab *tab) {
+        usec_t idle_at = now() + NETWORK_IDLE;
+        unsigned count = traffic_count(tab->traffic);
+
+        for (bool busy = false;;) {
+                bool was_busy = busy;
+
+                busy = traffic_is_busy(tab->traffic, tab->surface->top->document);
+                if (was_busy || count != traffic_count(tab->traffic))
+                        idle_at = now() + NETWORK_IDLE;
+                count = traffic_count(tab->traffic);
+
+                int r = request_wait(request, &tab->surface->changed, busy ? FOREVER : idle_at,
+                                     "the network to be idle");
+                if (r <= 0)
+                        return r;
+        }
+}
+
+static int await_load(Request *request, Tab *tab, usec_t *bound) {
+        const char *wait_until = json_get_string(request->params, "waitUntil");
+        LoadPhase phase = streq(wait_until, "commit")             ? LOAD_COMMITTED
+                          : streq(wait_until, "domcontentloaded") ? LOAD_PARSED
+                                                                  : LOAD_FINISHED;
+
+        int r = await_phase(request, tab, wait_until ? phase : LOAD_COMMITTED, FOREVER);
+        *bound = now();
+        if (r >= 0 && streq(wait_until, "networkidle"))
+                r = await_network_idle(request, tab);
+        if (r < 0 || wait_until)
+                return r;
+
+        r = await_phase(request, tab, LOAD_PARSED, now() + PARSE_MAX);
+        *bound = now() + (tab->surface->top->phase >= LOAD_PARSED ? LOAD_MAX : 0);
+        return r < 0 ? r : await_phase(request, tab, LOAD_FINISHED, *bound);
+}
+
+static int fail_network(Request *request, const char *url, const char *reason) {
+        _cleanup_free_ char *quoted = quote(url ?: "");
+
+        return request_fail(request, ERROR_NETWORK_ERROR, "Cannot load %s: %s. Check the address and the server.",
+                            quoted, reason);
+}
+
+int navigate_await_arrival(Request *request, Tab *tab, usec_t *bound) {
+        const Frame *top = tab->surface->top;
+
+        /* A page that was given up on once is not waited for again. */
+        if (top->navigating_until != FOREVER && top->document && top->document == tab->watch.loaded) {
+                *bound = tab->watch.load_bound;
+                return 0;
+        }
+
+        int r = await_load(request, tab, bound);
+        if (r < 0)
+                return r;
+        tab->watch.loaded = top->document;
+        tab->watch.load_bound = *bound;
+        if (top->failure)
+                return fail_network(request, top->url, top->failure);
+        if (top->status)
+                json_set_integer(request->data, "status", top->status);
+        return 0;
+}
+
+/* The counts of the top frame before a navigation. */
+typedef struct Departure {
+        unsigned n_commits, n_aborts;
+} Departure;
+
+static Departure depart(Tab *tab) {
+        return (Departure){ tab->surface->top->n_commits, tab->surface->top->n_aborts };
+}
+
+static int await_course(Request *request, Tab *tab, Departure departure, usec_t until, bool aborts_count) {
+        const Frame *top = tab->surface->top;
+        int r = 1;
+
+        while (r > 0 && top->n_commits == departure.n_commits &&
+               !(aborts_count && top->n_aborts != departure.n_aborts) &&
+               !(until != FOREVER && json_object_size(tab->set->downloads) > 0))
+                r = request_wait(request, &tab->surface->changed, until, "the server to answer");
+        return MIN(r, 0);
+}
+
+/* While a navigation hangs, the tab answers nothing. */
+static int give_up(Tab *tab, int r) {
+        if ((r == -ERROR_TIMEOUT || r == -ERROR_CANCELLED) && tab->surface->top->navigating_until == FOREVER)
+                future_unref(tab_ops(tab)->stop_loading(tab->surface));
+        return r;
+}
+
+static int arrive(Request *request, Tab *tab, Departure departure, bool aborts_count) {
+        usec_t bound;
+
+        int r = await_course(request, tab, departure, FOREVER, aborts_count);
+        if (r >= 0)
+                r = navigate_await_arrival(request, tab, &bound);
+        return give_up(tab, r);
+}
+
+/* An HTTP error or an answer without content is a status to report, and a download is a result. */
+static int explain_failure(Request *request, Tab *tab, Departure departure, const char *url, const char *reason) {
+        const Frame *top = tab->surface->top;
+
+        int r = top->status == 204 ? 0 : await_course(request, tab, departure, now() + AFTERMATH_MAX, false);
+        if (r < 0 || json_object_size(tab->set->downloads) > 0)
+                return r;
+        if (top->status == 204 || (top->status >= 400 && !top->failure)) {
+                json_set_integer(request->data, "status", top->status);
+                return 0;
+        }
+        return fail_network(request, url, reason);
+}
+
+int navigate_to(Request *request, Tab *tab, const char *given) {
+        _cleanup_free_ char *url = NULL;
+        _cleanup_json_ json_t *failure = NULL;
+        Departure departure = depart(tab);
+
+        int r = policy_check_url(tab->set->config, given, &url, &request->error);
+        if (r < 0)
+                return r;
+
+        request->status = ACTION_UNKNOWN;
+        tab->watch.settled = false;
+        r = future_await(request, tab_ops(tab)->navigate(tab->surface, url), "the server to answer", &failure);
+        if (r < 0)
+                return give_up(tab, r);
+        request->status = ACTION_COMPLETED;
+        if (json_is_string(failure))
+                return explain_failure(request, tab, departure, url, json_string_value(failure));
+        return arrive(request, tab, departure, false);
+}
+
+int navigate_reload(Request *request, Tab *tab) {
+        Departure departure = depart(tab);
+
+        int r = tab_act(request, tab, tab_ops(tab)->reload(tab->surface), NULL);
+        return r < 0 ? r : arrive(request, tab, departure, true);
+}
+
+int navigate_history(Request *request, Tab *tab, int delta) {
+        Departure departure = depart(tab);
+
+        request->status = ACTION_UNKNOWN;
+        tab->watch.settled = false;
+
+        int r = tab_ops(tab)->traverse(request, tab->surface, delta);
+        if (r == -ERROR_ACTION_FAILED)
+                request->status = ACTION_NOT_STARTED;
+        if (r < 0)
+                return r;
+        request->status = ACTION_COMPLETED;
+
+        /* An entry may belong to a frame, and then the top one hears nothing. */
+        r = await_course(request, tab, departure, now() + AFTERMATH_MAX, true);
+        return r < 0 || (tab->surface->top->n_commits == departure.n_commits && !frame_is_navigating(tab->surface->top))
+                       ? r
+                       : arrive(request, tab, departure, true);
+}

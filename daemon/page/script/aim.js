@@ -1,0 +1,266 @@
+// Finds points at which the pointer would hit an element, in its own frame and through the frames around it.
+
+/** @typedef {[x: number, y: number]} Spot */
+/** @typedef {{role: string, name: string}} Cover */
+/** @typedef {{problem: string, cover?: Cover}} Refusal */
+
+/** Fractions of a box's width and height, best first. */
+const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((y, i, all) => all.map((x, j) => ({ x, y, rank: Math.max(i, j) + (i + j) / 10 }))).sort((a, b) => a.rank - b.rank);
+/** @type {ScrollLogicalPosition[]} */
+const ALIGNMENTS = ['center', 'end', 'start'];
+const MOVING_PROPERTIES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|offset|(max|min)?-?(width|height))/i;
+
+/** The properties that an animation changes. @param {Animation} animation */
+function animatedProperties(animation) {
+    if (animation instanceof CSSTransition) return [animation.transitionProperty];
+    const frames = animation.effect instanceof KeyframeEffect ? animation.effect.getKeyframes() : [];
+    return frames.flatMap((frame) => Object.keys(frame)).filter((key) => !/^(offset|computedOffset|easing|composite)$/.test(key));
+}
+
+/** Milliseconds; infinite for one that loops. @param {Animation} animation */
+function timeLeft(animation) {
+    if (animation.playState !== 'running' || animation.timeline !== document.timeline) return 0;
+    const timing = animation.effect?.getComputedTiming();
+    return Number(animation.playbackRate < 0 ? timing?.localTime : Number(timing?.endTime) - Number(timing?.localTime)) / Math.abs(animation.playbackRate);
+}
+
+/**
+ * Watching for motion takes two frames, so it is done only where something suggests it. An endless animation, such as
+ * a pulsing button, would never pass; there the guard on the press has to do.
+ * @param {Element} element
+ */
+async function isMoving(element) {
+    let animated = false;
+    let scripted = false;
+    closest(element, (each) => {
+        scripted ||= /(^|[ ;])(transform|translate|top|left|right|bottom|margin-(top|left)):/.test(attribute(each, 'style') ?? '');
+        for (const animation of Element.prototype.getAnimations.call(each)) {
+            const left = timeLeft(animation);
+            animated ||= left > 0 && left < Infinity && animatedProperties(animation).some((name) => MOVING_PROPERTIES.test(name));
+        }
+    });
+    if (animated || !scripted) return animated;
+
+    const before = boxOf(element);
+    await nextFrame();
+    await nextFrame();
+    return hasMoved(element, before);
+}
+
+/**
+ * @param {Element} element
+ * @param {DOMRect} before
+ */
+function hasMoved(element, before) {
+    const box = boxOf(element);
+    return Math.abs(box.x + box.width / 2 - before.x - before.width / 2) + Math.abs(box.y + box.height / 2 - before.y - before.height / 2) > 0.5;
+}
+
+/** The boxes that an element is drawn in; failing those, the boxes of its content. @param {Element} element */
+function fragmentBoxes(element) {
+    /** @type {(list: DOMRectList) => DOMRect[]} */
+    const solid = (list) => [...list].filter((box) => box.width >= 1 && box.height >= 1);
+    if (element instanceof HTMLAreaElement) return areaBoxes(element);
+    const boxes = solid(Element.prototype.getClientRects.call(element));
+    if (boxes.length > 0) return boxes;
+    const range = document.createRange();
+    range.selectNodeContents(shadowOf(element) ?? element);
+    return solid(range.getClientRects());
+}
+
+/** @param {Element} area */
+function imageOf(area) {
+    return rootOf(area).querySelector(`img[usemap="#${CSS.escape(area.closest('map')?.name ?? '')}"]`);
+}
+
+/** @param {HTMLAreaElement} area */
+function areaBoxes(area) {
+    const image = imageOf(area)?.getBoundingClientRect();
+    const n = area.coords.split(/[\s,]+/).map(Number);
+    if (!image || n.length < 3) return image ? [image] : [];
+    const xs = n.length === 3 ? [n[0] - n[2], n[0] + n[2]] : n.filter((_, i) => i % 2 === 0);
+    const ys = n.length === 3 ? [n[1] - n[2], n[1] + n[2]] : n.filter((_, i) => i % 2 === 1);
+    const [x, y] = [Math.min(...xs), Math.min(...ys)];
+    return [new DOMRect(image.x + x, image.y + y, Math.max(...xs) - x, Math.max(...ys) - y)];
+}
+
+/**
+ * Points in the parts of an element that are not scrolled out of sight. Whole pixels, as events report them.
+ * @param {Element} element
+ * @returns {Generator<Spot>}
+ */
+function* spotsIn(element) {
+    const clips = [new DOMRect(0, 0, innerWidth, innerHeight)];
+    for (let each = element, parent; (parent = parentOf(each)) && parent !== document.body; each = parent) {
+        if (/fixed|absolute/.test(getComputedStyle(each).position)) break; // it may escape them
+        if (getComputedStyle(parent).overflow !== 'visible' && boxOf(parent).height > 0) clips.push(boxOf(parent));
+    }
+    const boxes = fragmentBoxes(element).slice(0, 8).map((box) => {
+        const all = [box, ...clips];
+        const [left, top] = [Math.max(...all.map((b) => b.left)), Math.max(...all.map((b) => b.top))];
+        return new DOMRect(left, top, Math.min(...all.map((b) => b.right)) - left, Math.min(...all.map((b) => b.bottom)) - top);
+    });
+    for (const { x, y } of SPOTS)
+        for (const box of boxes)
+            if (box.width >= 1 && box.height >= 1) yield [Math.floor(box.x + box.width * x), Math.floor(box.y + box.height * y)];
+}
+
+/**
+ * What a press on `hit` would operate, as far as `target` is concerned: the target, a control nested in it, or null.
+ * @param {Element} target
+ * @param {Element | null} hit
+ */
+function receiverOf(target, hit) {
+    let nested = null;
+    for (let each = hit; each; each = parentOf(each)) {
+        if (each === target || (each instanceof HTMLLabelElement && each.control === target)) return nested ?? target;
+        if (isControl(each) || matches(each, '[onclick], iframe') || clickables.has(each)) nested ??= each;
+    }
+    return null;
+}
+
+/**
+ * Names what is in the way: the nearest thing around the hit that has a name, short of the target's own ancestors.
+ * @param {Element | null} hit
+ * @param {Element | null} target
+ * @returns {Cover}
+ */
+function coverOf(hit, target) {
+    if (!hit) return { role: 'nothing', name: '' };
+    let cover = hit;
+    for (let parent; (parent = parentOf(cover)) && !isControl(cover) && !isWithin(target, parent) && parent !== document.body;) cover = parent;
+
+    const id = attribute(cover, 'id') ? `#${attribute(cover, 'id')}` : (attribute(cover, 'class')?.replace(/^\s*(\S+)[^]*/, '.$1') ?? '');
+    const name = target && isWithin(target, cover) ? '' : nameOf(new Reading(), cover, isControl(cover) ? roleOf(cover) : 'generic');
+    return { role: roleOf(cover) || (tagOf(cover) + id).replace(/[^\w#.-]/g, '').slice(0, 60), name };
+}
+
+/**
+ * @typedef {object} AimOptions
+ * @property {number} attempt from the second on the element is scrolled anew, to each alignment in turn
+ * @property {Spot[]} avoid points that have proved wrong
+ * @property {number} want how many points
+ * @property {boolean} [enabled] refuse a disabled element
+ * @property {boolean} [keyboard] it will only get keys, so its own decorations may cover it
+ * @property {boolean} [container] any descendant is as good as the element
+ * @property {boolean} [stay] do not scroll
+ */
+
+/**
+ * @param {Element} target
+ * @param {Element[]} faces the elements that a person would point at for it
+ * @param {AimOptions} options
+ */
+function probe(target, faces, options) {
+    /** @type {Map<Element, Spot[]>} */
+    const byReceiver = new Map([[target, []]]);
+    /** @type {Element | null} */
+    let cover = null;
+    for (const face of faces)
+        for (const spot of spotsIn(face)) {
+            if (options.avoid.some(([x, y]) => x === spot[0] && y === spot[1])) continue;
+            const hit = elementAt(...spot);
+            let receiver = receiverOf(target, hit);
+            if ((receiver && options.container) || (options.keyboard && (receiver || isDecoration(hit, target)))) receiver = target;
+            if (!receiver) cover ??= hit;
+            else if ((byReceiver.get(receiver) ?? byReceiver.set(receiver, []).get(receiver))?.push(spot) === options.want && receiver === target)
+                return { spots: byReceiver.get(target) ?? [], receiver, cover };
+        }
+    // A wrapper that one control fills is pressed through that control.
+    const sole = byReceiver.size === 2 && byReceiver.get(target)?.length === 0 && !cover && options.avoid.length === 0;
+    const receiver = sole ? [...byReceiver.keys()][1] : target;
+    return { spots: byReceiver.get(receiver)?.slice(0, options.want) ?? [], receiver, cover: cover ?? [...byReceiver.keys()][1] ?? null };
+}
+
+/**
+ * Such as a placeholder that is drawn over its field.
+ * @param {Element | null} hit
+ * @param {Element} target
+ */
+function isDecoration(hit, target) {
+    const wrapper = closest(target, (each) => isWithin(hit, each));
+    return hit !== null && wrapper !== null && boxOf(wrapper).height < 3 * boxOf(target).height + 20 && boxOf(hit).height < 3 * boxOf(target).height + 20;
+}
+
+/**
+ * @param {Element} element
+ * @param {ScrollLogicalPosition} block
+ */
+function reveal(element, block) {
+    const shown = element instanceof HTMLAreaElement ? imageOf(element) : closest(element, (each) => getComputedStyle(each).display !== 'contents');
+    if (shown) Element.prototype.scrollIntoView.call(shown, { block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
+}
+
+/**
+ * @param {Element} target
+ * @param {AimOptions} options
+ * @returns {Promise<Refusal | {spots: Spot[], receiver: number}>}
+ */
+async function aim(target, options) {
+    const faces = [target, ...new Reading().labelsOf(target)].filter((face) => (face instanceof HTMLAreaElement || isRendered(face)) && fragmentBoxes(face).length > 0);
+    if (faces.length === 0) return { problem: 'hidden' };
+    if (options.enabled && (isDisabled(target) || closest(target, (each) => attribute(each, 'aria-disabled') === 'true'))) return { problem: 'disabled' };
+    if (await isMoving(faces[0])) return { problem: 'moving' };
+
+    const forced = options.attempt > 0 && window !== top && options.avoid.length === 0;
+    let found = forced ? null : probe(target, faces, options);
+    let cover = found?.cover;
+    for (let i = 0; i < ALIGNMENTS.length && !found?.spots.length && !options.stay; i++) {
+        reveal(faces.at(-1) ?? target, ALIGNMENTS[(i + (forced ? options.attempt - 1 : 0)) % ALIGNMENTS.length]);
+        found = probe(target, faces, options);
+        cover ??= found.cover;
+    }
+    if (found?.spots.length) return { spots: found.spots, receiver: numberOf(found.receiver) };
+
+    if (!options.stay) reveal(faces[0], 'center');
+    const modal = modalDialog();
+    if (modal && !isWithin(target, modal)) return { problem: 'obscured', cover: coverOf(modal, target) };
+    if (cover && isWithin(target, cover) && getComputedStyle(target).pointerEvents === 'none') return { problem: 'disabled' };
+    return cover && !isWithin(target, cover) ? { problem: 'obscured', cover: coverOf(cover, target) } : { problem: 'hidden' };
+}
+
+/** How an element's own pixels are stretched and turned on the way to the viewport. @param {Element} element */
+function linearTransform(element) {
+    let matrix = new DOMMatrix();
+    closest(element, (each) => {
+        const { rotate, scale, transform, zoom } = getComputedStyle(each);
+        const parts = [
+            /^\S+$/.test(rotate) && rotate !== 'none' && `rotate(${rotate})`,
+            scale !== 'none' && `scale(${scale.split(' ', 2)})`,
+            transform !== 'none' && transform,
+            `scale(${parseFloat(zoom) || 1})`,
+        ];
+        matrix = new DOMMatrix(parts.filter(Boolean).join(' ')).multiply(matrix);
+    });
+    return matrix;
+}
+
+/**
+ * Maps points of a frame's viewport into this document. Those at which something else is hit become null.
+ * @param {Element} frame
+ * @param {(Spot | null)[]} spots
+ * @returns {Promise<Refusal | {spots: (Spot | null)[]}>}
+ */
+async function aimThrough(frame, spots) {
+    if (!(frame instanceof HTMLElement) || !isRendered(frame)) return { problem: 'hidden' };
+    if (await isMoving(frame)) return { problem: 'moving' };
+
+    const { a, b, c, d } = linearTransform(frame);
+    const box = boxOf(frame);
+    const style = getComputedStyle(frame);
+    /** @type {Element | null} */
+    let cover = null;
+    // The centre of a box stays the centre under any affine transform.
+    const mapped = spots.map((spot) => {
+        if (!spot) return null;
+        const x = spot[0] + frame.clientLeft + parseFloat(style.paddingLeft) - frame.offsetWidth / 2;
+        const y = spot[1] + frame.clientTop + parseFloat(style.paddingTop) - frame.offsetHeight / 2;
+        /** @type {Spot} */
+        const outer = [box.x + box.width / 2 + a * x + c * y, box.y + box.height / 2 + b * x + d * y];
+        const hit = elementAt(...outer);
+        if (hit !== frame && hit && !isWithin(frame, hit)) cover ??= hit;
+        return hit === frame ? outer : null;
+    });
+    if (mapped.some(Boolean)) return { spots: mapped };
+    return cover ? { problem: 'obscured', cover: coverOf(cover, frame) } : { problem: 'hidden' };
+}

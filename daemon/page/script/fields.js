@@ -1,0 +1,166 @@
+// Prepares fields for keyboard input, reads them back, and sets those that take no typed text.
+
+const TEXT_FIELDS = 'input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=file], [type=hidden]), textarea, [contenteditable]:read-write';
+
+/**
+ * The control that is meant when a caller names its label or a wrapper around it.
+ * @param {Element} element
+ * @param {string} selector
+ */
+function controlFor(element, selector) {
+    if (matches(element, selector)) return element;
+    if (element instanceof HTMLLabelElement && element.control && matches(element.control, selector)) return element.control;
+    const root = shadowOf(element);
+    const inner = root ? root.querySelectorAll(selector) : Element.prototype.querySelectorAll.call(element, selector);
+    return inner.length === 1 ? inner[0] : null;
+}
+
+/** @param {Element} element */
+const fieldOf = (element) => (matches(element, ':read-write') ? element : controlFor(element, TEXT_FIELDS));
+
+/** @param {Element} element */
+function hasFocus(element) {
+    const focused = focusedElement();
+    return focused !== null && (isWithin(focused, element) || (matches(focused, ':read-write') && isWithin(element, focused)));
+}
+
+/** @param {Element} element */
+function takeFocus(element) {
+    const editor = matches(element, ':read-write:not(input, textarea)') ? closest(element, isEditingHost) : null;
+    const target = editor ?? (element instanceof HTMLLabelElement ? element.control : null) ?? element;
+    const prototype = target instanceof SVGElement ? SVGElement.prototype : HTMLElement.prototype;
+    if (!hasFocus(target) || !document.hasFocus()) prototype.focus.call(target, { preventScroll: true });
+    return hasFocus(target);
+}
+
+/**
+ * @param {Element} element
+ * @returns {Refusal | {formatted: boolean, maxLength: number, empty: boolean, boxed: boolean}}
+ */
+function inspectField(element) {
+    const field = fieldOf(element);
+    if (isDisabled(field ?? element)) return { problem: 'disabled' };
+    if (isReadOnly(field ?? element)) return { problem: 'readonly' };
+    if (!field) return { problem: roleOf(element) === 'textbox' ? 'readonly' : 'no-field' };
+
+    const native = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+    return {
+        formatted: native && FORMATTED_TYPES.has(field.type),
+        // One of a row of narrow boxes, as for the digits of a code.
+        boxed: native && boxOf(field).width < 80 && nextElementOf(field) instanceof HTMLInputElement,
+        maxLength: native ? field.maxLength : -1,
+        empty: native && field.value === '' && !field.validity.badInput,
+    };
+}
+
+/**
+ * Focuses a field and selects all of it, or puts the caret at its end.
+ * @param {Element} element
+ * @param {boolean} replace
+ * @returns {Refusal | {}}
+ */
+function beginEditing(element, replace) {
+    const field = fieldOf(element) ?? element;
+    if (field instanceof HTMLInputElement && !valuesBeforeEditing.has(field)) valuesBeforeEditing.set(field, identifyingValue(field));
+    if (!takeFocus(field)) {
+        // A page may hand the focus on to the field that it really edits in. Keys follow it there; a whole value does not.
+        const heir = focusedElement();
+        return !replace && heir && heir !== document.body && isRendered(field) && !closest(field, (each) => attribute(each, 'inert') !== null) ? {} : { problem: 'no-focus' };
+    }
+
+    const selection = getSelection();
+    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+        if (replace) field.select();
+        else if (field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
+        else return { needsEnd: field.value !== '' };
+    } else if (matches(field, ':read-write')) {
+        selection?.selectAllChildren(field);
+        if (!replace) selection?.collapseToEnd();
+    }
+    installGuard();
+    guardedField = replace ? field : null;
+    return {};
+}
+
+/** @param {Element} element */
+function announce(element) {
+    element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+    element.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/**
+ * What the browser would make of the text as that input's value.
+ * @param {HTMLInputElement} input
+ * @param {string} text
+ */
+function formatted(input, text) {
+    const trial = document.createElement('input');
+    for (const name of ['min', 'max', 'step', 'type']) trial.setAttribute(name, attribute(input, name) ?? '');
+    trial.value = text.trim();
+    return trial.value;
+}
+
+/**
+ * For dates, times, colours and sliders, which no keystroke sets the same way in every locale.
+ * @param {Element} element
+ * @param {string} text
+ * @param {boolean} apply else only check the format
+ */
+function setFormatted(element, text, apply) {
+    const input = /** @type {HTMLInputElement} */ (fieldOf(element));
+    const value = formatted(input, text);
+    const fits = input.type === 'range' ? Number(value) === parseFloat(text) : input.type === 'color' ? value !== '#000000' || /^#0+$/.test(text) : value !== '' || text === '';
+    if (!fits) return { problem: 'format', type: input.type };
+
+    if (apply) {
+        takeFocus(input);
+        input.value = value;
+        announce(input);
+    }
+    return {};
+}
+
+/**
+ * Whether a field holds the text. A page may change its case, spacing and punctuation, or add to it, as masks do.
+ * @param {Element} element
+ * @param {string} text
+ */
+function holds(element, text) {
+    const field = fieldOf(element);
+    guardedField = null;
+    if (!field) return true;
+    const value = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : String(/** @type {HTMLElement} */ (field).innerText);
+    /** @type {(each: string) => string} */
+    const bare = (each) => each.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+    /** @type {(each: string) => string} */
+    const unspaced = (each) => each.replace(/[\s\u200b\ufeff]/g, '');
+
+    if (unspaced(value) === unspaced(text)) return true;
+    if (field instanceof HTMLInputElement && FORMATTED_TYPES.has(field.type)) return value === formatted(field, text);
+    if (bare(text) === '') return text === '' && bare(value) === '';
+    // "1.5" that became "15" is another number, but "1500" may become "1,500.00".
+    if (/^-?\d*\.\d+$|^-\d+$/.test(text)) return Number(value.replace(/[^\d.-]/g, '')) === Number(text);
+    if (isSecret(field)) return false;
+    return bare(value) === bare(text) || (/^\d+$/.test(bare(text)) && new RegExp(`^(\\+\\d{1,3}\\D+)?\\D*${[...bare(text)].join('\\D*')}([.,]00)?\\D*$`).test(value));
+}
+
+/** @param {Element} element */
+function checkable(element) {
+    const box = checkedState(element) === null ? controlFor(element, '[type=checkbox], [type=radio], [aria-checked]') : element;
+    return box && { state: checkedState(box), radio: /radio/.test(roleOf(box)), readOnly: isReadOnly(box), number: numberOf(box) };
+}
+
+/** @param {Element} element */
+function fileInput(element) {
+    const input = element instanceof HTMLLabelElement ? element.control : element;
+    if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
+    return isDisabled(input) ? { problem: 'disabled' } : { number: numberOf(input), multiple: input.multiple || input.webkitdirectory };
+}
+
+/** @param {Element} element */
+function clearFiles(element) {
+    const input = /** @type {HTMLInputElement} */ (controlFor(element, '[type=file]'));
+    input.value = '';
+    announce(input);
+    return {};
+}

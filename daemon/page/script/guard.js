@@ -1,0 +1,159 @@
+// The page can change between a hit test and the press. So the press itself is checked, by listeners that run before
+// any of the page's, and swallowed if it would land on anything but the element that was meant.
+
+/**
+ * @typedef {object} Verdict
+ * @property {string} outcome "landed"; "missed" or "changed" if the page saw nothing; "slipped" if the element moved
+ *     away under the held button; "partial" if only the first click of two landed; "none" if no press came
+ * @property {Cover} [cover]
+ */
+
+const GUARDED_EVENTS = ['pointermove', 'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu', 'beforeinput'];
+
+/** What each element was when the daemon last accepted it. @type {WeakMap<Element, string>} */
+const acceptedIdentities = new WeakMap();
+
+class Guard {
+    /** @type {Guard | null} */
+    static current = null;
+
+    swallowing = false;
+    /** Whether the latest move ended on the target. */
+    hovered = false;
+    /** @type {Element | null} */
+    underPointer = null;
+    /** @type {DOMRect | null} */
+    boxAtPress = null;
+    landed = 0;
+    /** @type {(verdict: Verdict) => void} */
+    decide = () => {};
+    /** @type {Promise<Verdict>} */
+    verdict = new Promise((resolve) => (this.decide = resolve));
+
+    /**
+     * @param {Element | null} target null in a frame that no press is meant for
+     * @param {Element | null} receiver the target, or a control that fills it
+     * @param {number} clicks 0 for a press that is held
+     * @param {boolean} resumed the page has already seen the button go down
+     */
+    constructor(target, receiver, clicks, resumed) {
+        this.target = target;
+        this.receiver = receiver;
+        this.clicks = clicks;
+        this.resumed = resumed;
+    }
+
+    /** @param {MouseEvent} event */
+    isOnTarget(event) {
+        const first = event.composedPath()[0];
+        this.underPointer = first instanceof Element ? elementAt(event.clientX, event.clientY, first) : null;
+        const receiver = this.target && receiverOf(this.target, this.underPointer);
+        return receiver !== null && (receiver === this.target || receiver === this.receiver);
+    }
+
+    /** @param {string} outcome */
+    refuse(outcome) {
+        this.swallowing = true;
+        this.decide({ outcome, cover: coverOf(this.underPointer, this.target) });
+    }
+
+    /** @param {MouseEvent} event */
+    onDown(event) {
+        const onTarget = this.isOnTarget(event);
+        if (!this.target) return this.refuse('missed');
+        if (this.landed > 0) {
+            const redrawn = !isConnected(this.target) && this.underPointer && textOf(this.target) === textOf(closest(this.underPointer, (each) => tagOf(each) === tagOf(this.target ?? each)) ?? document);
+            return onTarget || redrawn ? undefined : this.refuse('partial');
+        }
+        if (!onTarget) return this.refuse('missed');
+        if (!this.resumed && JSON.stringify(identityOf(this.target)) !== acceptedIdentities.get(this.target)) return this.refuse('changed');
+        this.boxAtPress = boxOf(this.target);
+        if (this.clicks === 0) this.finish();
+    }
+
+    /** Something that opens over the element when it is pressed gets the release, as it would from a person. @param {MouseEvent} event */
+    onUp(event) {
+        if (!this.target || !this.boxAtPress) return;
+        const slipped = !this.isOnTarget(event) && isConnected(this.target) && isRendered(this.target) && hasMoved(this.target, this.boxAtPress);
+        if (slipped && this.landed === 0 && !hasCapture(event)) return this.refuse('slipped');
+        this.resumed = false;
+        if (++this.landed >= this.clicks) this.finish();
+    }
+
+    finish() {
+        this.decide({ outcome: 'landed' });
+        Guard.current = null;
+    }
+
+    /** @param {Event} event */
+    onEvent(event) {
+        if (!(event instanceof MouseEvent)) return;
+        if (event.type === 'pointermove') {
+            this.hovered = this.isOnTarget(event);
+            return;
+        }
+        if (!this.swallowing && event.type === 'pointerdown') this.onDown(event);
+        if (!this.swallowing && event.type === 'pointerup') this.onUp(event);
+
+        if (this.swallowing || (this.resumed && event.type.endsWith('down'))) event.stopImmediatePropagation();
+        // Cancelling a pointer event would suppress the mouse event, whose default action is the one to prevent.
+        if (this.swallowing && !event.type.startsWith('pointer')) event.preventDefault();
+    }
+}
+
+/** @param {MouseEvent} event */
+function hasCapture(event) {
+    const first = event.composedPath()[0];
+    return event instanceof PointerEvent && first instanceof Element && Element.prototype.hasPointerCapture.call(first, event.pointerId);
+}
+
+/** The field that the next inserted text is meant for. @type {Element | null} */
+let guardedField = null;
+
+/** @param {Event} event */
+function onGuardedEvent(event) {
+    if (!event.isTrusted) return;
+    if (event.type !== 'beforeinput') return Guard.current?.onEvent(event);
+
+    if (guardedField && !hasFocus(guardedField)) {
+        event.stopImmediatePropagation();
+        event.preventDefault();
+    }
+    guardedField = null;
+}
+
+/** Done again before each use, because document.open() removes all listeners. */
+function installGuard() {
+    for (const type of GUARDED_EVENTS) addEventListener(type, onGuardedEvent, true);
+}
+
+/**
+ * @param {number} target
+ * @param {number} receiver
+ * @param {number} clicks
+ * @param {boolean} resumed
+ */
+function arm(target, receiver, clicks, resumed) {
+    disarm();
+    installGuard();
+    Guard.current = lastGuard = new Guard(elementOf(target), elementOf(receiver), clicks, resumed);
+}
+
+/** @type {Guard | null} */
+let lastGuard = null;
+
+function disarm() {
+    lastGuard?.decide({ outcome: lastGuard.boxAtPress ? 'landed' : 'none' });
+    Guard.current = lastGuard = guardedField = null;
+}
+
+/** Whether the pointer has arrived on the target, and the target is still there. @param {Spot} spot */
+function checkHover(spot) {
+    const guard = Guard.current;
+    if (!guard?.target) return { outcome: 'changed' };
+    if (!guard.underPointer) return { outcome: 'none' };
+    const hit = guard.hovered ? elementAt(...spot) : guard.underPointer;
+    const receiver = receiverOf(guard.target, hit);
+    const onTarget = receiver !== null && (receiver === guard.target || receiver === guard.receiver);
+    return { outcome: onTarget ? 'landed' : guard.hovered ? 'revealed' : 'missed', cover: coverOf(hit, guard.target) };
+}

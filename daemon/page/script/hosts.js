@@ -1,0 +1,47 @@
+// No script can see a closed shadow root, but the protocol can. Asking it about every element would cost several
+// times the walk, so a walk collects the elements worth asking about.
+
+const HOST_TAGS = words('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
+/** On a page with no more possible hosts than this, each is asked about once, however unlikely. */
+const UNLIKELY_HOSTS_MAX = 300;
+
+const hosts = {
+    /** @type {Element[]} */
+    likely: [],
+    /** @type {Element[]} */
+    unlikely: [],
+    /** @type {WeakSet<Element>} */
+    asked: new WeakSet(),
+
+    begin() {
+        this.likely = [];
+        this.unlikely = [];
+    },
+
+    /** For one whose children are not rendered, which a root without a slot for them explains. @param {Element | null} element */
+    suspect(element) {
+        if (element && !shadowOf(element) && this.likely.at(-1) !== element) this.likely.push(element);
+    },
+
+    /**
+     * @param {Element} element
+     * @param {string} tag
+     * @param {Node | null} child its first
+     */
+    consider(element, tag, child) {
+        const custom = tag.includes('-');
+        if (!custom && !HOST_TAGS.has(tag)) return;
+
+        const empty = !child || (!nextOf(child) && typeOf(child) !== ELEMENT && !textOf(child).trim());
+        if (custom ? empty || matches(element, ':defined') : empty && (tag !== 'span' || boxOf(element).width > 0)) this.suspect(element);
+        else if (this.unlikely.length <= UNLIKELY_HOSTS_MAX) this.unlikely.push(element);
+    },
+
+    take() {
+        const fresh = this.unlikely.length > UNLIKELY_HOSTS_MAX ? [] : this.unlikely.filter((element) => !this.asked.has(element) && !shadowOf(element));
+        const all = this.likely.concat(fresh);
+        for (const element of fresh) this.asked.add(element);
+        this.begin();
+        return all;
+    },
+};

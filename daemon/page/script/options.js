@@ -1,0 +1,101 @@
+// Finds the options of native and ARIA lists.
+
+const OPTION_ROLES = '[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio]';
+const LISTED_OPTIONS_MAX = 30;
+
+/**
+ * The one option with this label; failing that, with this value; failing that, with this label in another case.
+ * @template {Element} T
+ * @param {T[]} options
+ * @param {string} wanted
+ * @returns {{option: T} | (Refusal & {wanted: string, options: string[], count: number})}
+ */
+function matchOption(options, wanted) {
+    const reading = new Reading();
+    const labels = options.map((option) => nameOf(reading, option, 'option'));
+    /** @type {((option: T, i: number) => boolean)[]} */
+    const tests = [
+        (_, i) => labels[i] === tidy(wanted),
+        (option) => (attribute(option, 'value') ?? attribute(option, 'data-value')) === wanted,
+        (_, i) => labels[i].toLowerCase() === tidy(wanted).toLowerCase(),
+    ];
+    const found = tests.map((test) => options.filter(test)).find((list) => list.length > 0) ?? [];
+    const values = new Set(found.map((option) => attribute(option, 'value') ?? option));
+    if (values.size === 1) return { option: found[0] };
+
+    const listed = found.length > 0 ? found.map((option) => `${wanted} (value ${attribute(option, 'value') ?? 'none'})`) : labels;
+    return { problem: found.length > 0 ? 'ambiguous' : 'no-option', wanted, options: listed.slice(0, LISTED_OPTIONS_MAX), count: listed.length };
+}
+
+/** @param {Element} element */
+function nativeList(element) {
+    return /** @type {HTMLSelectElement | null} */ (element instanceof HTMLLabelElement || tagOf(element) === 'select' ? controlFor(element, 'select') : null);
+}
+
+/**
+ * The popup of a native list is outside the page and takes no input, so the choice is set and announced.
+ * @param {Element} element
+ * @param {string[]} values
+ * @param {boolean} apply else only tell whether the choice stands
+ */
+function selectNative(element, values, apply) {
+    const select = nativeList(element);
+    if (!select) return { problem: 'no-field' };
+    if (values.length !== 1 && !select.multiple) return { problem: 'single' };
+
+    /** @type {HTMLOptionElement[]} */
+    const chosen = [];
+    for (const value of values) {
+        const match = matchOption([...select.options], value);
+        if ('problem' in match) return match;
+        if (isDisabled(match.option)) return { problem: 'option-disabled', wanted: value };
+        chosen.push(match.option);
+    }
+
+    const stands = () => [...select.options].every((option) => option.selected === chosen.includes(option));
+    if (apply && !stands()) {
+        takeFocus(select);
+        if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
+        else chosen[0].selected = true;
+        announce(select);
+    }
+    return { stands: stands() };
+}
+
+/** The options that were showing before a list was opened, which cannot be its own. @type {Set<Element>} */
+let optionsShownBefore = new Set();
+
+/** @param {ParentNode[]} containers */
+function shownOptions(containers) {
+    return [...new Set(containers.flatMap((container) => [...container.querySelectorAll(OPTION_ROLES)]))].filter(isRendered);
+}
+
+/** @param {Element} element */
+function ownOptions(element) {
+    const holders = [element, ...(shadowOf(element) ?? element).querySelectorAll('[aria-controls], [aria-owns]')];
+    return shownOptions([shadowOf(element) ?? element, ...holders.flatMap((each) => [...referenced(each, 'aria-controls'), ...referenced(each, 'aria-owns')])]);
+}
+
+/** @param {Element} element */
+function inspectList(element) {
+    const open = ownOptions(element).length > 0;
+    optionsShownBefore = new Set(attribute(element, 'aria-expanded') === 'true' ? [] : shownOptions(allRoots()));
+    return {
+        native: nativeList(element) !== null,
+        open: open || attribute(element, 'aria-expanded') === 'true',
+        editable: matches(element, ':read-write'),
+        opens: /combobox|listbox/.test(roleOf(element)) || matches(element, '[aria-haspopup], [aria-expanded], [aria-controls]') || clickables.has(element) || open,
+    };
+}
+
+/**
+ * @param {Element} element
+ * @param {string} value
+ */
+function findOption(element, value) {
+    const own = ownOptions(element);
+    const match = matchOption(own.length > 0 ? own : shownOptions(allRoots()).filter((option) => !optionsShownBefore.has(option)), value);
+    if ('problem' in match) return match;
+    const multiple = closest(match.option, (each) => attribute(each, 'aria-multiselectable') === 'true') !== null;
+    return { number: numberOf(match.option), chosen: multiple && matches(match.option, '[aria-selected=true], [aria-checked=true]') };
+}

@@ -1,0 +1,121 @@
+// What is in the viewport, and which pane scrolls.
+
+/** Up to this size a page is searched whole for fixed and floating parts. */
+const SMALL_PAGE_ELEMENTS = 3000;
+
+/** @param {DOMRect} box */
+const isInViewport = (box) => box.bottom >= 0 && box.top < innerHeight && box.right >= 0 && box.left < innerWidth;
+
+/**
+ * The innermost element at a point.
+ * @param {number} x
+ * @param {number} y
+ */
+function elementAt(x, y, element = document.elementFromPoint(x, y)) {
+    for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;) {
+        if (!isWithin(inner, element)) break;
+        element = inner;
+    }
+    // The element of slotted text is the host, though the text is drawn inside the slot.
+    const host = element;
+    const range = document.createRange();
+    for (const child of host && shadowOf(host) ? host.childNodes : []) {
+        if (typeOf(child) !== TEXT) continue;
+        range.selectNode(child);
+        if ([...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom))
+            return parentOf(child);
+    }
+    return element;
+}
+
+/** The elements under an even grid of points. @param {number} n */
+function sampleViewport(n) {
+    const found = [];
+    for (let i = 0; i < n * n; i++) found.push(elementAt((((i % n) + 0.5) * innerWidth) / n, ((Math.floor(i / n) + 0.5) * innerHeight) / n));
+    return found;
+}
+
+class View {
+    range = document.createRange();
+    small = !document.getElementsByTagName('*')[SMALL_PAGE_ELEMENTS];
+    /** Elements that are out of view themselves may hold something that is not. @type {Set<Element>} */
+    holders = new Set();
+
+    constructor() {
+        const corners = [[40, 40], [innerWidth - 50, 40], [40, innerHeight - 40], [innerWidth - 50, innerHeight - 40], [innerWidth / 2, 10], [innerWidth / 2, innerHeight - 10]];
+        for (let element of this.small ? [] : [...sampleViewport(3), ...corners.map(([x, y]) => elementAt(x, y)), focusedElement()])
+            for (; element && !this.holders.has(element); element = parentOf(element)) this.holders.add(element);
+    }
+
+    /** Whether all that a block holds can be passed over. @param {Element} element */
+    skips(element) {
+        if (this.small || this.holders.has(element)) return false;
+        const box = boxOf(element);
+        return box.height > 0 && !isInViewport(box) && !findIn(element, ':scope > [style*=fixed], :scope > [role=dialog], :scope > dialog[open]');
+    }
+
+    /** @param {Element} element */
+    shows(element) {
+        return isInViewport(boxOf(element));
+    }
+
+    /** @param {Node} text */
+    showsText(text) {
+        this.range.selectNode(text);
+        return isInViewport(this.range.getBoundingClientRect());
+    }
+}
+
+/**
+ * @param {Element} element
+ * @param {boolean} vertical
+ */
+function scrollsAlong(element, vertical) {
+    const room = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+    if (!(room > 1)) return false;
+    if (element !== document.scrollingElement) return isScrollPane(element, getComputedStyle(element));
+    return [document.documentElement, document.body].every((each) => !each || !/hidden|clip/.test(getComputedStyle(each)[vertical ? 'overflowY' : 'overflowX']));
+}
+
+/**
+ * What a person would scroll: the pane or frame that fills most of the view, if the page itself does not move.
+ * @param {boolean} vertical
+ */
+function mainPane(vertical) {
+    const page = document.scrollingElement;
+    const inDialog = closest(elementAt(innerWidth / 2, innerHeight / 2), (each) => matches(each, 'dialog:modal, [aria-modal=true]'));
+    if (page && !inDialog && scrollsAlong(page, vertical) && (!vertical || page.scrollHeight > innerHeight + 50)) return page;
+
+    /** @type {Map<Element, number>} */
+    const votes = new Map();
+    for (const element of sampleViewport(5)) {
+        const pane = closest(element, (each) => each !== page && (tagOf(each) === 'iframe' || scrollsAlong(each, vertical)));
+        if (pane) votes.set(pane, (votes.get(pane) ?? 0) + 1);
+    }
+    return [...votes].sort((a, b) => b[1] - a[1])[0]?.[0] ?? page;
+}
+
+/** How many pixels lie above and below what is in view. */
+function scrollExtent(pane = mainPane(true)) {
+    const above = Math.round(pane?.scrollTop ?? 0);
+    return { above, below: Math.max(0, pane ? pane.scrollHeight - pane.clientHeight - above : 0) };
+}
+
+/**
+ * Scrolls an element's pane, or the main one. Gives the number of a frame instead, if that is the main one.
+ * @param {number} number
+ * @param {string} direction
+ * @param {number} amount 0 for most of the pane's length
+ */
+function scrollPane(number, direction, amount) {
+    const vertical = direction !== 'left' && direction !== 'right';
+    const pane = number ? (closest(elementOf(number), (each) => scrollsAlong(each, vertical)) ?? document.scrollingElement) : mainPane(vertical);
+    if (!pane) return { x: 0, y: 0 };
+    if (tagOf(pane) === 'iframe') return { frame: numberOf(pane) };
+
+    const { scrollLeft, scrollTop } = pane;
+    const length = direction === 'top' || direction === 'bottom' ? pane.scrollHeight : amount || 0.85 * (vertical ? pane.clientHeight : pane.clientWidth);
+    const distance = ['up', 'left', 'top'].includes(direction) ? -length : length;
+    pane.scrollBy({ [vertical ? 'top' : 'left']: distance, behavior: 'instant' });
+    return { x: Math.round(pane.scrollLeft - scrollLeft), y: Math.round(pane.scrollTop - scrollTop), ...scrollExtent(pane) };
+}

@@ -1,0 +1,172 @@
+#include "page/tab.h"
+
+#include <stdio.h>
+
+#include "page/outline.h"
+#include "page/traffic.h"
+
+#define ERRORS_MAX 10
+#define NEWS_MAX 100
+
+static void interrupt(Tab *tab) {
+        _cleanup_(request_freep) Request *scratch = request_new(NULL, NULL);
+
+        if (tab->request && tab_check_usable(scratch, tab) < 0)
+                request_interrupt(tab->request, scratch->error.code, scratch->error.message);
+}
+
+static void on_popup(Tab *opener, Surface *surface) {
+        TabSet *set = opener->set;
+        size_t n = 0;
+        Tab *tab;
+
+        TAILQ_FOREACH(tab, &set->tabs, set_link)
+                n++;
+        if (n >= TABS_MAX)
+                future_unref(tab_ops(opener)->close_tab(set->engine, surface->id));
+        else if (tab = tab_new(set, surface), json_array_size(set->new_tabs) < NEWS_MAX)
+                json_array_append_new(set->new_tabs, json_string(tab->id));
+}
+
+static void on_download(TabSet *set, const Download *download) {
+        if (json_object_size(set->downloads) < NEWS_MAX || json_object_get(set->downloads, download->id))
+                json_object_set_new(set->downloads, download->id,
+                                    json_pack("{ss ss so* so*}", "name", download->name, "state", download->state,
+                                              "path", json_text(download->path), "url",
+                                              startswith(download->url, "data:") ? NULL : json_text(download->url)));
+}
+
+static void on_event(void *userdata, const SurfaceEvent *event) {
+        Tab *tab = userdata;
+
+        switch (event->type) {
+        case SURFACE_CLOSED:
+                TAILQ_REMOVE(&tab->set->tabs, tab, set_link);
+                interrupt(tab);
+                tab->surface->listener = NULL;
+                tab_unref(tab);
+                break;
+        case SURFACE_CRASHED:
+        case SURFACE_DIALOG_OPENED:
+                interrupt(tab);
+                break;
+        case SURFACE_POPUP:
+                on_popup(tab, event->popup);
+                break;
+        case SURFACE_REQUEST_STARTED:
+                traffic_start(tab->traffic, event->id, event->url, tab->surface->top->document);
+                break;
+        case SURFACE_REQUEST_ENDED:
+                traffic_end(tab->traffic, event->id);
+                break;
+        case SURFACE_DOWNLOAD:
+                on_download(tab->set, event->download);
+                break;
+        case SURFACE_PAGE_ERROR:
+                if (tab->request && json_array_size(tab->set->errors) < ERRORS_MAX)
+                        json_array_append_new(tab->set->errors,
+                                              json_stringn(event->text, utf8_prefix(event->text, 500)));
+                break;
+        }
+}
+
+Tab *tab_new(TabSet *set, Surface *surface) {
+        Tab *tab = NEW(Tab);
+
+        tab->n_ref = 1;
+        tab->set = set;
+        tab->surface = surface_ref(surface);
+        tab->traffic = traffic_new();
+        snprintf(tab->id, sizeof(tab->id), "t%u", ++set->last_tab_number);
+        surface->listener = on_event;
+        surface->userdata = tab;
+        TAILQ_INSERT_TAIL(&set->tabs, tab, set_link);
+        return tab;
+}
+
+Tab *tab_ref(Tab *tab) {
+        tab->n_ref++;
+        return tab;
+}
+
+void tab_unref(Tab *tab) {
+        if (!tab || --tab->n_ref > 0)
+                return;
+        frame_unref(tab->watch.frame);
+        surface_unref(tab->surface);
+        traffic_free(tab->traffic);
+        outline_free(tab->seen);
+        outline_free(tab->seen_part);
+        free(tab->title);
+        free(tab);
+}
+
+int tab_close(Request *request, Tab *closing) {
+        _cleanup_(tab_unrefp) Tab *tab = tab_ref(closing);
+
+        int r = tab_act(request, tab, tab_ops(tab)->close_tab(tab->set->engine, tab->surface->id), NULL);
+        while (r >= 0 && tab->surface->engine)
+                r = request_wait(request, &tab->surface->changed, FOREVER, "the tab to close");
+        return tab->surface->engine ? r : 0;
+}
+
+int tab_check_open(Request *request, const Tab *tab) {
+        if (tab->set->engine->gone)
+                return request_fail(request, ERROR_BROWSER_GONE,
+                                    "The browser is gone. Close the task and start again.");
+        if (!tab->surface->engine)
+                return request_fail(request, ERROR_TAB_NOT_FOUND,
+                                    "The tab %s is closed. Choose another with switch_tab (get_browser_state lists "
+                                    "them), or open one with new_tab.",
+                                    tab->id);
+        return 0;
+}
+
+int tab_check_usable(Request *request, const Tab *tab) {
+        const Dialog *dialog = &tab->surface->dialog;
+
+        int r = tab_check_open(request, tab);
+        if (r < 0)
+                return r;
+        if (tab->surface->crashed)
+                return request_fail(request, ERROR_TAB_NOT_FOUND,
+                                    "The page in tab %s has crashed. Reload it, or navigate.", tab->id);
+        if (!dialog->type)
+                return 0;
+
+        _cleanup_free_ char *message = quote(dialog->message);
+        return request_fail(
+                request, ERROR_DIALOG_OPEN,
+                "The page shows a dialog: %s %s. Answer it with act, kind dialog, and accept true or false.",
+                dialog->type, message);
+}
+
+json_t *tab_describe_dialog(const Tab *tab) {
+        const Dialog *dialog = &tab->surface->dialog;
+
+        if (!dialog->type)
+                return NULL;
+        return json_pack("{ss ss ss*}", "type", dialog->type, "message", dialog->message, "defaultText",
+                         streq(dialog->type, "prompt") ? dialog->default_text : NULL);
+}
+
+json_t *tab_describe(const Tab *tab) {
+        int index = 0;
+
+        for (const Tab *other = TAILQ_FIRST(&tab->set->tabs); other && other != tab;
+             other = TAILQ_NEXT(other, set_link))
+                index++;
+        return json_pack("{ss si ss ss sb so*}", "id", tab->id, "index", index, "url",
+                         tab->surface->top->url ?: "about:blank", "title", tab->title ?: "", "current",
+                         tab == tab->set->current, "dialog", tab_describe_dialog(tab));
+}
+
+int tab_act(Request *request, Tab *tab, Future *future, json_t **ret) {
+        request->status = ACTION_UNKNOWN;
+        tab->watch.settled = false;
+
+        int r = future_await(request, future, "the page to take the action", ret);
+        if (r >= 0)
+                request->status = ACTION_COMPLETED;
+        return r;
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+/* The requests that an action has started and that are still open, told apart from a page's polling. */
+
+#include "base/json.h"
+
+typedef struct Traffic Traffic;
+
+Traffic *traffic_new(void);
+void traffic_free(Traffic *traffic);
+
+/* From here to traffic_calm() every request is the action's own. After that, one that keeps repeating is not. */
+void traffic_begin(Traffic *traffic);
+void traffic_calm(Traffic *traffic);
+void traffic_finish(Traffic *traffic);
+
+/* The document is the tab's top one. */
+void traffic_start(Traffic *traffic, const char *id, const char *url, uint64_t document);
+void traffic_end(Traffic *traffic, const char *id);
+
+bool traffic_is_busy(const Traffic *traffic, uint64_t document);
+/* Grows with each of the action's requests. */
+unsigned traffic_count(const Traffic *traffic);
