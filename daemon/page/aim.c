@@ -37,6 +37,8 @@ static int aim_once(Request *request, Element *element, Aim *aim) {
         if (r < 0)
                 return r;
 
+        aim->attempt = 0;
+
         size_t i = 0;
         while (json_is_null(json_array_get(json_object_get(outer, "spots"), i)))
                 i++;

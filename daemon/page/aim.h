@@ -18,7 +18,7 @@ typedef struct Aim {
         AimFlags flags;
         usec_t until;
         json_t *avoid; /* points that have proved wrong; may be NULL */
-        unsigned attempt;
+        unsigned attempt; /* failures in a row */
 
         /* The result. */
         Point at, local;

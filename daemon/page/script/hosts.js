@@ -2,16 +2,14 @@
 // times the walk, so a walk collects the elements worth asking about.
 
 const HOST_TAGS = words('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
-/** On a page with no more possible hosts than this, each is asked about once, however unlikely. */
-const UNLIKELY_HOSTS_MAX = 300;
+/** On a page with no more possible hosts than this, all are asked about, however unlikely. */
+const UNLIKELY_HOSTS_MAX = 200;
 
 const hosts = {
     /** @type {Element[]} */
     likely: [],
     /** @type {Element[]} */
     unlikely: [],
-    /** @type {WeakSet<Element>} */
-    asked: new WeakSet(),
 
     begin() {
         this.likely = [];
@@ -38,9 +36,8 @@ const hosts = {
     },
 
     take() {
-        const fresh = this.unlikely.length > UNLIKELY_HOSTS_MAX ? [] : this.unlikely.filter((element) => !this.asked.has(element) && !shadowOf(element));
-        const all = this.likely.concat(fresh);
-        for (const element of fresh) this.asked.add(element);
+        const others = this.unlikely.length > UNLIKELY_HOSTS_MAX ? [] : this.unlikely;
+        const all = this.likely.concat(others.filter((element) => !shadowOf(element)));
         this.begin();
         return all;
     },
