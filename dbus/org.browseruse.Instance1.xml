@@ -241,7 +241,7 @@
         diff (boolean): Only lines added and removed since the task last saw the tab.
         refs (string): aria: stable refs; role: nth instead, for acting by role and name. One of aria, role. Default: "aria".
         maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
-        offset (integer): Skip this many lines, to continue after a cut.
+        offset (integer): Skip this many characters, to continue after a cut.
     -->
     <method name="Snapshot">
       <arg name="task" type="s" direction="in"/>

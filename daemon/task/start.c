@@ -137,7 +137,8 @@ int instance_start_task(Request *request, Instance *instance, const Wish *wish) 
                 return r;
 
         _cleanup_(task_unrefp) Task *task = task_new(instance, id);
-        TAILQ_INSERT_TAIL(&instance->tasks, task_ref(task), instance_link);
+        task_ref(task);
+        TAILQ_INSERT_TAIL(&instance->tasks, task, instance_link);
         task->listed = true;
         task_occupy(task, request);
         instance_notify(instance);

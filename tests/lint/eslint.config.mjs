@@ -17,6 +17,7 @@ export default [
     languageOptions: { sourceType: "script" },
     rules: {
       "no-undef": "off",
+      "no-redeclare": ["error", { builtinGlobals: false }],
       "no-unused-vars": ["error", { vars: "local" }],
     },
   },
