@@ -85,6 +85,12 @@ void request_set_timeout(Request *request, usec_t timeout) {
         request->deadline = deadline;
 }
 
+usec_t request_bound(const Request *request, usec_t until) {
+        usec_t reserve = MIN(request->timeout / 4, SEC);
+
+        return MIN(until, request->deadline - reserve);
+}
+
 int request_descriptor(const Request *request, json_int_t position) {
         while (request->parent)
                 request = request->parent;

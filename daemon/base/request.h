@@ -60,6 +60,9 @@ void request_spawn(usec_t timeout, int (*function)(Request *request, void *userd
 /* Counted from now; a step never outlasts its parent. */
 void request_set_timeout(Request *request, usec_t timeout);
 
+/* For what is worth waiting for but not worth a timeout: the time, or an earlier one that leaves room to reply. */
+usec_t request_bound(const Request *request, usec_t until);
+
 /* The descriptor at a position that a parameter gave, or -1. It stays the request's. */
 int request_descriptor(const Request *request, json_int_t position);
 

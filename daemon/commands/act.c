@@ -79,7 +79,7 @@ static int observe(Act *act) {
 static int conclude(Act *act) {
         Request *request = act->request;
         Tab *tab = act->tab;
-        usec_t reaction_due = now() + REACTION_MAX;
+        usec_t reaction_due = request_bound(request, now() + REACTION_MAX);
 
         int r = settle(request, tab);
         if (r >= 0)

@@ -139,7 +139,8 @@ typedef struct EngineOps {
         /* Calls a function of the page script, awaiting a promise. Takes the array of arguments. The value is the
          * result. Fails with STALE_ELEMENT if the document goes away first. */
         Future *(*call)(Frame *frame, const char *function, json_t *arguments);
-        /* Evaluates in the page's own world. The value is the result; an exception is SCRIPT_ERROR. */
+        /* Evaluates in the page's own world. The value is the result; an exception is SCRIPT_ERROR, and
+         * the end of the document STALE_ELEMENT. */
         Future *(*evaluate)(Surface *surface, const char *expression);
         /* Stops the script that the page is running, if any. */
         void (*abort_script)(Surface *surface);

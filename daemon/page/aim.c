@@ -59,7 +59,7 @@ int aim_at(Request *request, Element *element, Aim *aim) {
         }
 
         /* The obstacle is a better answer than a timeout. */
-        usec_t until = MIN(aim->until, request->deadline - MIN(request->timeout / 4, 500 * MSEC));
+        usec_t until = request_bound(request, aim->until);
         for (;;) {
                 int r = aim_once(request, element, aim);
                 if (!may_pass(r) || now() >= until)

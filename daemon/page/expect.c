@@ -49,20 +49,21 @@ static int has_url(Request *request, Tab *tab, const char *pattern) {
         return pattern_matches(pattern, tab->surface->top->url ?: "");
 }
 
-/* An exception, such as about an element that is not there yet, means "not yet", unless the syntax is wrong. */
+static int run_test(Request *request, Tab *tab, const char *test) {
+        _cleanup_json_ json_t *result = NULL;
+
+        int r = future_await(request, tab_ops(tab)->evaluate(tab->surface, test), "expectJs to be evaluated", &result);
+        if (script_lost_document(request, r))
+                return false;
+        return r < 0 ? r : json_is_true(result);
+}
+
+/* An exception, such as about an element that is not there yet, means "not yet". */
 static int is_truthy(Request *request, Tab *tab, const char *expression) {
         _cleanup_free_ char *test =
                 xasprintf("(async () => { try { return !!await (%s\n) } catch { return false } })()", expression);
-        _cleanup_json_ json_t *result = NULL;
-        uint64_t document = tab->surface->top->document;
 
-        int r = future_await(request, tab_ops(tab)->evaluate(tab->surface, test), "expectJs to be evaluated", &result);
-        if (r == -ERROR_SCRIPT_ERROR &&
-            (tab->surface->top->document != document || frame_is_navigating(tab->surface->top))) {
-                request_recover(request);
-                return false;
-        }
-        return r < 0 ? r : json_is_true(result);
+        return run_test(request, tab, test);
 }
 
 static const struct {
@@ -82,8 +83,14 @@ bool expect_any(const Request *request) {
 
 int expect_check(Request *request, Tab *tab) {
         const char *selector = json_get_string(request->params, "expectSelector");
-        int r = selector ? shows_selector(request, tab, selector) : 0;
+        const char *expression = json_get_string(request->params, "expectJs");
 
+        int r = selector ? shows_selector(request, tab, selector) : 0;
+        if (r < 0 || !expression)
+                return MIN(r, 0);
+
+        _cleanup_free_ char *uncalled = xasprintf("void (async () => (%s\n))", expression);
+        r = run_test(request, tab, uncalled);
         return MIN(r, 0);
 }
 

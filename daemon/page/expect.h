@@ -5,7 +5,7 @@
 /* Whether the request has any of the expect... parameters. */
 bool expect_any(const Request *request);
 
-/* Refuses a selector that is not valid, while nothing has been done yet. */
+/* Refuses a selector or an expression that is not valid, while nothing has been done yet. */
 int expect_check(Request *request, Tab *tab);
 
 /* Waits until all of them hold at once. */

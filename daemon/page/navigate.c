@@ -60,8 +60,8 @@ static int await_load(Request *request, Tab *tab, usec_t *bound) {
         if (r < 0 || wait_until)
                 return r;
 
-        r = await_phase(request, tab, LOAD_PARSED, now() + PARSE_MAX);
-        *bound = now() + (tab->surface->top->phase >= LOAD_PARSED ? LOAD_MAX : 0);
+        r = await_phase(request, tab, LOAD_PARSED, request_bound(request, now() + PARSE_MAX));
+        *bound = request_bound(request, now() + (tab->surface->top->phase >= LOAD_PARSED ? LOAD_MAX : 0));
         return r < 0 ? r : await_phase(request, tab, LOAD_FINISHED, *bound);
 }
 

@@ -166,6 +166,7 @@ static int settle_step(Request *request, Tab *tab, Progress *progress) {
                 progress->churn_bound = now() + CHURN_MAX;
                 progress->n_changing = 0;
         }
+        progress->bound = request_bound(request, progress->bound);
         if (browser_is_busy(tab)) {
                 int r = await_browser(request, tab, progress->bound);
                 if (r < 0)
@@ -189,9 +190,12 @@ static int settle_step(Request *request, Tab *tab, Progress *progress) {
         }
 
         bool busy = browser_is_busy(tab);
-        tab->watch.unsettled = (busy || pulse.changing) &&
-                               now() >= (busy ? progress->bound : MIN(progress->bound, progress->churn_bound));
-        return (busy || pulse.changing) && !tab->watch.unsettled;
+        if (!busy && !pulse.changing)
+                return 0;
+        if (now() < progress->bound && (busy || now() < progress->churn_bound))
+                return 1;
+        tab->watch.unsettled = true;
+        return 0;
 }
 
 int settle(Request *request, Tab *tab) {

@@ -40,8 +40,12 @@ static void decode_call(Future *future, json_t *reply) {
         resolve_with_value(future, returned_object(future, reply, ERROR_STALE_ELEMENT));
 }
 
+/* The protocol has one error code for a value that cannot be returned and for a document that went away. */
 static void decode_evaluation(Future *future, json_t *reply) {
-        resolve_with_value(future, returned_object(future, reply, ERROR_SCRIPT_ERROR));
+        const char *message = cdp_error_message(reply) ?: "";
+        bool gone = strstr(message, "navigated or closed") || strstr(message, "context");
+
+        resolve_with_value(future, returned_object(future, reply, gone ? ERROR_STALE_ELEMENT : ERROR_SCRIPT_ERROR));
 }
 
 static void decode_handle(Future *future, json_t *reply) {

@@ -162,7 +162,7 @@ function probe(target, faces, options) {
             const hit = elementAt(...spot);
             let receiver = receiverOf(target, hit);
             if ((receiver && options.container) || (options.keyboard && (receiver || isDecoration(hit, target)))) receiver = target;
-            if (!receiver) cover ??= hit;
+            if (!receiver) cover ??= hit && covers(hit, face, spot) ? hit : null;
             else if ((byReceiver.get(receiver) ?? byReceiver.set(receiver, []).get(receiver))?.push(spot) === options.want && receiver === target)
                 return { spots: byReceiver.get(target) ?? [], receiver, cover };
         }
@@ -170,6 +170,16 @@ function probe(target, faces, options) {
     const sole = byReceiver.size === 2 && byReceiver.get(target)?.length === 0 && !cover && options.avoid.length === 0;
     const receiver = sole ? [...byReceiver.keys()][1] : target;
     return { spots: byReceiver.get(receiver)?.slice(0, options.want) ?? [], receiver, cover: cover ?? [...byReceiver.keys()][1] ?? null };
+}
+
+/**
+ * An ancestor is also hit where the element is merely clipped or has no shape.
+ * @param {Element} hit
+ * @param {Element} element
+ * @param {Spot} spot
+ */
+function covers(hit, element, spot) {
+    return !isWithin(element, hit) || rootOf(element).elementsFromPoint(...spot).includes(element);
 }
 
 /**
@@ -215,8 +225,8 @@ async function aim(target, options) {
     if (!options.stay) reveal(faces[0], 'center');
     const modal = modalDialog();
     if (modal && !isWithin(target, modal)) return { problem: 'obscured', cover: coverOf(modal, target) };
-    if (cover && isWithin(target, cover) && getComputedStyle(target).pointerEvents === 'none') return { problem: 'disabled' };
-    return cover && !isWithin(target, cover) ? { problem: 'obscured', cover: coverOf(cover, target) } : { problem: 'hidden' };
+    if (!cover && getComputedStyle(target).pointerEvents === 'none') return { problem: 'disabled' };
+    return cover ? { problem: 'obscured', cover: coverOf(cover, target) } : { problem: 'hidden' };
 }
 
 /** How an element's own pixels are stretched and turned on the way to the viewport. @param {Element} element */

@@ -1,0 +1,78 @@
+"""Alerts, confirms, prompts and the question before leaving."""
+
+import pytest
+from harness import refused
+
+
+@pytest.fixture
+def asking(task, pages):
+    task.snapshot(pages.add("""<button onclick="alert('Saved'); this.after('Alerted')">Alert</button>
+        <button onclick="this.after('Answer ' + confirm('Delete it?'))">Confirm</button>
+        <button onclick="this.after('Name ' + prompt('Your name', 'Ada'))">Prompt</button>
+        <button onclick="confirm('One') && confirm('Two') && this.after('Both')">Twice</button>"""))
+    return task
+
+
+def click(task, name):
+    return task.act("click", role="button", name=name)
+
+
+def test_a_dialog_returns_the_action_and_blocks_the_page(asking):
+    assert click(asking, "Alert")["dialog"] == {"type": "alert", "message": "Saved"}
+    for method, params in (("snapshot", {}), ("evaluate", {"expression": "1"}), ("act", {"kind": "reload"}),
+                           ("act", {"kind": "click", "ref": "e2"}), ("snapshot", {"url": "about:blank"})):
+        with refused("DIALOG_OPEN", '"Saved"', status="not-started"):
+            asking.call(method, **params)
+    assert asking.call("get_browser_state")["tabs"][0]["dialog"]["message"] == "Saved"
+    assert asking.act("dialog", accept=True)["diff"] == '+ "Alerted"'
+    with refused("ACTION_FAILED", "No dialog"):
+        asking.act("dialog", accept=True)
+
+
+@pytest.mark.parametrize("accept", [True, False])
+def test_a_confirm_gets_the_callers_answer(asking, accept):
+    assert click(asking, "Confirm")["dialog"] == {"type": "confirm", "message": "Delete it?"}
+    with refused("INVALID_PARAMS", "accept"):
+        asking.act("dialog")
+    assert asking.act("dialog", accept=accept)["diff"] == f'+ "Answer {str(accept).lower()}"'
+
+
+@pytest.mark.parametrize("answer, result", [
+    ({"accept": True, "text": "Zoë"}, "Zoë"), ({"accept": True}, "Ada"), ({"accept": False}, "null")])
+def test_a_prompt(asking, answer, result):
+    assert click(asking, "Prompt")["dialog"] == {"type": "prompt", "message": "Your name", "defaultText": "Ada"}
+    assert asking.act("dialog", **answer)["diff"] == f'+ "Name {result}"'
+
+
+def test_an_answer_reports_the_next_dialog(asking):
+    click(asking, "Twice")
+    assert asking.act("dialog", accept=True)["dialog"]["message"] == "Two"
+    assert asking.act("dialog", accept=True)["diff"] == '+ "Both"'
+
+
+def test_a_dialog_from_a_script_or_during_a_load(task, pages):
+    with refused("DIALOG_OPEN", "Evaluated", status="unknown"):
+        task.js("alert('Evaluated')")
+    task.act("dialog", accept=True)
+    assert task.act("navigate", url=pages.add("<script>alert('Hello')</script>Loaded"))["dialog"]["message"] == "Hello"
+    assert task.act("dialog", accept=True)["diff"] == '"Loaded"'
+
+
+def test_leaving_a_page_that_asks(task, pages):
+    away = pages.add("Away")
+    url = pages.add(f'<script>onbeforeunload = e => e.preventDefault()</script><input aria-label="Draft">'
+                    f'<a href="{away}">Leave</a>')
+    task.snapshot(url)
+    task.act("click", role="textbox", name="Draft")
+    assert task.act("navigate", url=away)["dialog"]["type"] == "beforeunload"
+    assert task.act("dialog", accept=False)["url"] == url
+    assert task.act("click", role="link", name="Leave")["dialog"]["type"] == "beforeunload"
+    reply = task.act("dialog", accept=True)
+    assert (reply["url"], reply["diff"]) == (away, '"Away"')
+
+
+def test_a_tab_closes_with_its_dialog_open(asking):
+    asking.call("new_tab")
+    asking.call("switch_tab", tabId="t1")
+    click(asking, "Confirm")
+    assert [tab["id"] for tab in asking.call("close_tab")["tabs"]] == ["t2"]
