@@ -57,7 +57,8 @@ int command_evaluate(Request *request, Tab *tab) {
         else if (r == -ERROR_SCRIPT_ERROR)
                 request->status = ACTION_COMPLETED;
         else if (r == -ERROR_STALE_ELEMENT)
-                return request_fail(request, ERROR_SCRIPT_ERROR, "The page navigated before the script had its result.");
+                return request_fail(request, ERROR_SCRIPT_ERROR,
+                                    "The page navigated before the script had its result.");
         else if (r == -ERROR_TIMEOUT || r == -ERROR_CANCELLED)
                 tab_ops(tab)->abort_script(tab->surface);
         return r;

@@ -51,7 +51,7 @@ static bool is_number(Word word) {
 
 #define UNITS                                                                                                          \
         "ms s m h d k sec min mins hr second minute hour day week month year am pm kb mb gb tb % $ € £ ¥ usd eur " \
-        "gbp chf left new unread more online remaining in"
+        "gbp chf left new unread more online remaining"
 
 /* $5, 12%, 3m, 1.2k */
 static bool has_unit(Word word) {
@@ -94,7 +94,7 @@ static size_t ticking_words(const Word *word, bool relative_time) {
             is_one_of(bare, "ago just now a an few about less than moment moments second seconds minute "
                             "minutes hour hours day days"))
                 return 1;
-        if (is_one_of(bare, "today yesterday now") || has_unit(bare))
+        if (is_one_of(bare, "today yesterday") || has_unit(bare))
                 return 1;
         if (!is_number(bare) || announces_name(without_punctuation(word[-1])))
                 return 0;
@@ -114,7 +114,7 @@ void text_add_steady(Text *text, const char *fragment, size_t n) {
                 const char *space = n_words + 1 < WORDS_MAX ? memchr(p, ' ', end - p) : NULL;
                 Word word = words[++n_words] = (Word){ p, (space ?: end) - p };
 
-                relative_time |= is_one_of(without_punctuation(word), "ago now");
+                relative_time |= is_one_of(without_punctuation(word), n_words == 1 ? "ago just now" : "ago just");
                 p += word.length + 1;
         }
         words[n_words + 1] = words[0];

@@ -99,7 +99,8 @@ def test_resize_changes_only_its_own_tab(new_task):
 
 def test_scroll_reports_the_distance(task, pages):
     task.snapshot(pages.add('<body style="margin: 0; height: 2000px"><button style="margin-top: 1500px">Low</button>'))
-    assert task.act("scroll", direction="down", amount=300)["scrolled"] == {"x": 0, "y": 300, "above": 300, "below": 980}
+    reply = task.act("scroll", direction="down", amount=300)
+    assert reply["scrolled"] == {"x": 0, "y": 300, "above": 300, "below": 980}
     assert task.act("scroll", direction="bottom")["scrolled"]["y"] == 980
     assert task.act("scroll", direction="down")["changed"] is False
     task.act("scroll", direction="top")
@@ -160,7 +161,7 @@ def test_cancel_ends_the_running_command_and_others_go_on(new_task, pages):
     task, other = new_task(), new_task()
     task.snapshot(pages.add("Ready"))
     waiting = background(task.call, "batch", steps=[
-        {"method": "evaluate", "params": {"expression": "fetch('/status/200?cancel').then(() => new Promise(() => {}))"}},
+        {"method": "evaluate", "params": {"expression": "fetch('/hang?cancel')"}},
         {"method": "evaluate", "params": {"expression": "window.ran = true"}}], stopOnError=False)
     wait_until(lambda: pages.seen("?cancel"))
     assert other.js("1 + 1") == 2

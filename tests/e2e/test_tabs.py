@@ -72,7 +72,8 @@ def test_a_tab_that_closes_itself_is_not_replaced_unannounced(task, pages):
 
 def test_a_tab_in_the_background_draws_and_has_the_focus(new_task, pages):
     task, front = new_task(), new_task()
-    task.snapshot(pages.add("""<body><button onclick="let n = 0; const step = () => ++n < 5 ? requestAnimationFrame(step) :
+    task.snapshot(pages.add("""<body><button onclick="let n = 0;
+        const step = () => ++n < 5 ? requestAnimationFrame(step) :
         document.body.append(document.visibilityState + ' ' + document.hasFocus()); step()">Menu</button>"""))
     front.call("switch_tab", index=0)
     task.act("click", ref="e1", expectText="visible true", timeoutMs=10000)

@@ -34,7 +34,8 @@ const activity = {
 
     listen() {
         this.idleBatches = 0;
-        for (const root of allRoots()) this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+        for (const root of allRoots())
+            this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     },
 
     /** @param {MutationRecord[]} records */
@@ -43,7 +44,8 @@ const activity = {
             if (records.some(({ target }) => (this.idleChanges.get(target) ?? 0) < 3)) this.noteChange();
             return;
         }
-        for (const target of new Set(records.map((record) => record.target))) this.idleChanges.set(target, (this.idleChanges.get(target) ?? 0) + 1);
+        for (const target of new Set(records.map((record) => record.target)))
+            this.idleChanges.set(target, (this.idleChanges.get(target) ?? 0) + 1);
         if (++this.idleBatches > IDLE_BATCHES_MAX) this.observer.disconnect();
     },
 
@@ -92,7 +94,11 @@ const activity = {
             });
         await nextFrame();
 
-        const started = this.animations().filter((animation) => !this.earlierAnimations.has(animation) && animatedProperties(animation).some((name) => !PAINT_PROPERTIES.test(name)));
+        const started = this.animations().filter(
+            (animation) =>
+                !this.earlierAnimations.has(animation) &&
+                animatedProperties(animation).some((name) => !PAINT_PROPERTIES.test(name)),
+        );
         return {
             changing: this.changes > before,
             changed: this.changes > 0,

@@ -5,23 +5,31 @@
 /** @typedef {{problem: string, cover?: Cover}} Refusal */
 
 /** Fractions of a box's width and height, best first. */
-const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((y, i, all) => all.map((x, j) => ({ x, y, rank: Math.max(i, j) + (i + j) / 10 }))).sort((a, b) => a.rank - b.rank);
+const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92]
+    .flatMap((y, i, all) => all.map((x, j) => ({ x, y, rank: Math.max(i, j) + (i + j) / 10 })))
+    .sort((a, b) => a.rank - b.rank);
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ['center', 'end', 'start'];
-const MOVING_PROPERTIES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|offset|(max|min)?-?(width|height))/i;
+const MOVING_PROPERTIES =
+    /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|offset|(max|min)?-?(width|height))/i;
 
 /** The properties that an animation changes. @param {Animation} animation */
 function animatedProperties(animation) {
     if (animation instanceof CSSTransition) return [animation.transitionProperty];
     const frames = animation.effect instanceof KeyframeEffect ? animation.effect.getKeyframes() : [];
-    return frames.flatMap((frame) => Object.keys(frame)).filter((key) => !/^(offset|computedOffset|easing|composite)$/.test(key));
+    return frames
+        .flatMap((frame) => Object.keys(frame))
+        .filter((key) => !/^(offset|computedOffset|easing|composite)$/.test(key));
 }
 
 /** Milliseconds; infinite for one that loops. @param {Animation} animation */
 function timeLeft(animation) {
     if (animation.playState !== 'running' || animation.timeline !== document.timeline) return 0;
     const timing = animation.effect?.getComputedTiming();
-    return Number(animation.playbackRate < 0 ? timing?.localTime : Number(timing?.endTime) - Number(timing?.localTime)) / Math.abs(animation.playbackRate);
+    return (
+        Number(animation.playbackRate < 0 ? timing?.localTime : Number(timing?.endTime) - Number(timing?.localTime)) /
+        Math.abs(animation.playbackRate)
+    );
 }
 
 /**
@@ -33,10 +41,15 @@ async function isMoving(element) {
     let animated = false;
     let scripted = false;
     closest(element, (each) => {
-        scripted ||= /(^|[ ;])(transform|translate|top|left|right|bottom|margin-(top|left)):/.test(attribute(each, 'style') ?? '');
+        scripted ||= /(^|[ ;])(transform|translate|top|left|right|bottom|margin-(top|left)):/.test(
+            attribute(each, 'style') ?? '',
+        );
         for (const animation of Element.prototype.getAnimations.call(each)) {
             const left = timeLeft(animation);
-            animated ||= left > 0 && left < Infinity && animatedProperties(animation).some((name) => MOVING_PROPERTIES.test(name));
+            animated ||=
+                left > 0 &&
+                left < Infinity &&
+                animatedProperties(animation).some((name) => MOVING_PROPERTIES.test(name));
         }
     });
     if (animated || !scripted) return animated;
@@ -53,7 +66,11 @@ async function isMoving(element) {
  */
 function hasMoved(element, before) {
     const box = boxOf(element);
-    return Math.abs(box.x + box.width / 2 - before.x - before.width / 2) + Math.abs(box.y + box.height / 2 - before.y - before.height / 2) > 0.5;
+    return (
+        Math.abs(box.x + box.width / 2 - before.x - before.width / 2) +
+            Math.abs(box.y + box.height / 2 - before.y - before.height / 2) >
+        0.5
+    );
 }
 
 /** The boxes that an element is drawn in; failing those, the boxes of its content. @param {Element} element */
@@ -95,14 +112,22 @@ function* spotsIn(element) {
         if (/fixed|absolute/.test(getComputedStyle(each).position)) break; // it may escape them
         if (getComputedStyle(parent).overflow !== 'visible' && boxOf(parent).height > 0) clips.push(boxOf(parent));
     }
-    const boxes = fragmentBoxes(element).slice(0, 8).map((box) => {
-        const all = [box, ...clips];
-        const [left, top] = [Math.max(...all.map((b) => b.left)), Math.max(...all.map((b) => b.top))];
-        return new DOMRect(left, top, Math.min(...all.map((b) => b.right)) - left, Math.min(...all.map((b) => b.bottom)) - top);
-    });
+    const boxes = fragmentBoxes(element)
+        .slice(0, 8)
+        .map((box) => {
+            const all = [box, ...clips];
+            const [left, top] = [Math.max(...all.map((b) => b.left)), Math.max(...all.map((b) => b.top))];
+            return new DOMRect(
+                left,
+                top,
+                Math.min(...all.map((b) => b.right)) - left,
+                Math.min(...all.map((b) => b.bottom)) - top,
+            );
+        });
     for (const { x, y } of SPOTS)
         for (const box of boxes)
-            if (box.width >= 1 && box.height >= 1) yield [Math.floor(box.x + box.width * x), Math.floor(box.y + box.height * y)];
+            if (box.width >= 1 && box.height >= 1)
+                yield [Math.floor(box.x + box.width * x), Math.floor(box.y + box.height * y)];
 }
 
 /**
@@ -128,10 +153,19 @@ function receiverOf(target, hit) {
 function coverOf(hit, target) {
     if (!hit) return { role: 'nothing', name: '' };
     let cover = hit;
-    for (let parent; (parent = parentOf(cover)) && !isControl(cover) && !isWithin(target, parent) && parent !== document.body;) cover = parent;
+    for (
+        let parent;
+        (parent = parentOf(cover)) && !isControl(cover) && !isWithin(target, parent) && parent !== document.body;
+    )
+        cover = parent;
 
-    const id = attribute(cover, 'id') ? `#${attribute(cover, 'id')}` : (attribute(cover, 'class')?.replace(/^\s*(\S+)[^]*/, '.$1') ?? '');
-    const name = target && isWithin(target, cover) ? '' : nameOf(new Reading(), cover, isControl(cover) ? roleOf(cover) : 'generic');
+    const id = attribute(cover, 'id')
+        ? `#${attribute(cover, 'id')}`
+        : (attribute(cover, 'class')?.replace(/^\s*(\S+)[^]*/, '.$1') ?? '');
+    const name =
+        target && isWithin(target, cover)
+            ? ''
+            : nameOf(new Reading(), cover, isControl(cover) ? roleOf(cover) : 'generic');
     return { role: roleOf(cover) || (tagOf(cover) + id).replace(/[^\w#.-]/g, '').slice(0, 60), name };
 }
 
@@ -161,15 +195,23 @@ function probe(target, faces, options) {
             if (options.avoid.some(([x, y]) => x === spot[0] && y === spot[1])) continue;
             const hit = elementAt(...spot);
             let receiver = receiverOf(target, hit);
-            if ((receiver && options.container) || (options.keyboard && (receiver || isDecoration(hit, target)))) receiver = target;
+            if ((receiver && options.container) || (options.keyboard && (receiver || isDecoration(hit, target))))
+                receiver = target;
             if (!receiver) cover ??= hit && covers(hit, face, spot) ? hit : null;
-            else if ((byReceiver.get(receiver) ?? byReceiver.set(receiver, []).get(receiver))?.push(spot) === options.want && receiver === target)
+            else if (
+                (byReceiver.get(receiver) ?? byReceiver.set(receiver, []).get(receiver))?.push(spot) === options.want &&
+                receiver === target
+            )
                 return { spots: byReceiver.get(target) ?? [], receiver, cover };
         }
     // A wrapper that one control fills is pressed through that control.
     const sole = byReceiver.size === 2 && byReceiver.get(target)?.length === 0 && !cover && options.avoid.length === 0;
     const receiver = sole ? [...byReceiver.keys()][1] : target;
-    return { spots: byReceiver.get(receiver)?.slice(0, options.want) ?? [], receiver, cover: cover ?? [...byReceiver.keys()][1] ?? null };
+    return {
+        spots: byReceiver.get(receiver)?.slice(0, options.want) ?? [],
+        receiver,
+        cover: cover ?? [...byReceiver.keys()][1] ?? null,
+    };
 }
 
 /**
@@ -179,7 +221,12 @@ function probe(target, faces, options) {
  * @param {Spot} spot
  */
 function covers(hit, element, spot) {
-    return !isWithin(element, hit) || rootOf(element).elementsFromPoint(...spot).includes(element);
+    return (
+        !isWithin(element, hit) ||
+        rootOf(element)
+            .elementsFromPoint(...spot)
+            .includes(element)
+    );
 }
 
 /**
@@ -189,7 +236,12 @@ function covers(hit, element, spot) {
  */
 function isDecoration(hit, target) {
     const wrapper = closest(target, (each) => isWithin(hit, each));
-    return hit !== null && wrapper !== null && boxOf(wrapper).height < 3 * boxOf(target).height + 20 && boxOf(hit).height < 3 * boxOf(target).height + 20;
+    return (
+        hit !== null &&
+        wrapper !== null &&
+        boxOf(wrapper).height < 3 * boxOf(target).height + 20 &&
+        boxOf(hit).height < 3 * boxOf(target).height + 20
+    );
 }
 
 /**
@@ -197,8 +249,16 @@ function isDecoration(hit, target) {
  * @param {ScrollLogicalPosition} block
  */
 function reveal(element, block) {
-    const shown = element instanceof HTMLAreaElement ? imageOf(element) : closest(element, (each) => getComputedStyle(each).display !== 'contents');
-    if (shown) Element.prototype.scrollIntoView.call(shown, { block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
+    const shown =
+        element instanceof HTMLAreaElement
+            ? imageOf(element)
+            : closest(element, (each) => getComputedStyle(each).display !== 'contents');
+    if (shown)
+        Element.prototype.scrollIntoView.call(shown, {
+            block,
+            inline: block === 'center' ? 'nearest' : 'center',
+            behavior: 'instant',
+        });
 }
 
 /**
@@ -207,9 +267,15 @@ function reveal(element, block) {
  * @returns {Promise<Refusal | {spots: Spot[], receiver: number}>}
  */
 async function aim(target, options) {
-    const faces = [target, ...new Reading().labelsOf(target)].filter((face) => (face instanceof HTMLAreaElement || isRendered(face)) && fragmentBoxes(face).length > 0);
+    const faces = [target, ...new Reading().labelsOf(target)].filter(
+        (face) => (face instanceof HTMLAreaElement || isRendered(face)) && fragmentBoxes(face).length > 0,
+    );
     if (faces.length === 0) return { problem: 'hidden' };
-    if (options.enabled && (isDisabled(target) || closest(target, (each) => attribute(each, 'aria-disabled') === 'true'))) return { problem: 'disabled' };
+    if (
+        options.enabled &&
+        (isDisabled(target) || closest(target, (each) => attribute(each, 'aria-disabled') === 'true'))
+    )
+        return { problem: 'disabled' };
     if (await isMoving(faces[0])) return { problem: 'moving' };
 
     const forced = options.attempt > 0 && window !== top && options.avoid.length === 0;

@@ -37,7 +37,10 @@ const api = {
     walk,
     query,
     scrollPane,
-    arm: (/** @type {Parameters<typeof arm>} */ ...args) => (arm(...args), args[0] && !elementOf(args[0]) ? { problem: 'gone' } : {}),
+    arm: (/** @type {Parameters<typeof arm>} */ ...args) => (
+        arm(...args),
+        args[0] && !elementOf(args[0]) ? { problem: 'gone' } : {}
+    ),
     disarm,
     checkHover,
     adoptRoot,
@@ -66,7 +69,13 @@ const api = {
     aim: onElement(aim),
     aimThrough: onElement(aimThrough),
     reveal: onElement((element) => (isRendered(element) ? (reveal(element, 'center'), {}) : { problem: 'hidden' })),
-    focus: onElement((element) => (isDisabled(element) ? { problem: 'disabled' } : takeFocus(element) ? {} : { problem: isRendered(element) ? 'no-focus' : 'hidden' })),
+    focus: onElement((element) =>
+        isDisabled(element)
+            ? { problem: 'disabled' }
+            : takeFocus(element)
+              ? {}
+              : { problem: isRendered(element) ? 'no-focus' : 'hidden' },
+    ),
     inspectField: onElement(inspectField),
     beginEditing: onElement(beginEditing),
     setFormatted: onElement(setFormatted),

@@ -181,7 +181,9 @@ function numberOf(element) {
 /** Null if the element has left the document. @param {number} number */
 function elementOf(number) {
     const element = numbered.get(number)?.deref();
-    return element && isConnected(element) && rootOf(closest(element, (each) => !parentOf(each)) ?? element) === document
+    return element &&
+        isConnected(element) &&
+        rootOf(closest(element, (each) => !parentOf(each)) ?? element) === document
         ? element
         : null;
 }

@@ -1,6 +1,7 @@
 // Prepares fields for keyboard input, reads them back, and sets those that take no typed text.
 
-const TEXT_FIELDS = 'input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=file], [type=hidden]), textarea, [contenteditable]:read-write';
+const TEXT_FIELDS =
+    'input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox], [type=radio], [type=file], [type=hidden]), textarea, [contenteditable]:read-write';
 
 /**
  * The control that is meant when a caller names its label or a wrapper around it.
@@ -9,7 +10,8 @@ const TEXT_FIELDS = 'input:not([type=button], [type=submit], [type=reset], [type
  */
 function controlFor(element, selector) {
     if (matches(element, selector)) return element;
-    if (element instanceof HTMLLabelElement && element.control && matches(element.control, selector)) return element.control;
+    if (element instanceof HTMLLabelElement && element.control && matches(element.control, selector))
+        return element.control;
     const root = shadowOf(element);
     const inner = root ? root.querySelectorAll(selector) : Element.prototype.querySelectorAll.call(element, selector);
     return inner.length === 1 ? inner[0] : null;
@@ -21,7 +23,10 @@ const fieldOf = (element) => (matches(element, ':read-write') ? element : contro
 /** @param {Element} element */
 function hasFocus(element) {
     const focused = focusedElement();
-    return focused !== null && (isWithin(focused, element) || (matches(focused, ':read-write') && isWithin(element, focused)));
+    return (
+        focused !== null &&
+        (isWithin(focused, element) || (matches(focused, ':read-write') && isWithin(element, focused)))
+    );
 }
 
 /** @param {Element} element */
@@ -61,11 +66,18 @@ function inspectField(element) {
  */
 function beginEditing(element, replace) {
     const field = fieldOf(element) ?? element;
-    if (field instanceof HTMLInputElement && !valuesBeforeEditing.has(field)) valuesBeforeEditing.set(field, identifyingValue(field));
+    if (field instanceof HTMLInputElement && !valuesBeforeEditing.has(field))
+        valuesBeforeEditing.set(field, identifyingValue(field));
     if (!takeFocus(field)) {
         // A page may hand the focus on to the field that it really edits in. Keys follow it there; a whole value does not.
         const heir = focusedElement();
-        return !replace && heir && heir !== document.body && isRendered(field) && !closest(field, (each) => attribute(each, 'inert') !== null) ? {} : { problem: 'no-focus' };
+        return !replace &&
+            heir &&
+            heir !== document.body &&
+            isRendered(field) &&
+            !closest(field, (each) => attribute(each, 'inert') !== null)
+            ? {}
+            : { problem: 'no-focus' };
     }
 
     const selection = getSelection();
@@ -109,7 +121,12 @@ function formatted(input, text) {
 function setFormatted(element, text, apply) {
     const input = /** @type {HTMLInputElement} */ (fieldOf(element));
     const value = formatted(input, text);
-    const fits = input.type === 'range' ? Number(value) === parseFloat(text) : input.type === 'color' ? value !== '#000000' || /^#0+$/.test(text) : value !== '' || text === '';
+    const fits =
+        input.type === 'range'
+            ? Number(value) === parseFloat(text)
+            : input.type === 'color'
+              ? value !== '#000000' || /^#0+$/.test(text)
+              : value !== '' || text === '';
     if (!fits) return { problem: 'format', type: input.type };
 
     if (apply) {
@@ -129,7 +146,10 @@ function holds(element, text) {
     const field = fieldOf(element);
     guardedField = null;
     if (!field) return true;
-    const value = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : String(/** @type {HTMLElement} */ (field).innerText);
+    const value =
+        field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement
+            ? field.value
+            : String(/** @type {HTMLElement} */ (field).innerText);
     /** @type {(each: string) => string} */
     const bare = (each) => each.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
     /** @type {(each: string) => string} */
@@ -141,20 +161,34 @@ function holds(element, text) {
     // "1.5" that became "15" is another number, but "1500" may become "1,500.00".
     if (/^-?\d*\.\d+$|^-\d+$/.test(text)) return Number(value.replace(/[^\d.-]/g, '')) === Number(text);
     if (isSecret(field)) return false;
-    return bare(value) === bare(text) || (/^\d+$/.test(bare(text)) && new RegExp(`^(\\+\\d{1,3}\\D+)?\\D*${[...bare(text)].join('\\D*')}([.,]00)?\\D*$`).test(value));
+    return (
+        bare(value) === bare(text) ||
+        (/^\d+$/.test(bare(text)) &&
+            new RegExp(`^(\\+\\d{1,3}\\D+)?\\D*${[...bare(text)].join('\\D*')}([.,]00)?\\D*$`).test(value))
+    );
 }
 
 /** @param {Element} element */
 function checkable(element) {
-    const box = checkedState(element) === null ? controlFor(element, '[type=checkbox], [type=radio], [aria-checked]') : element;
-    return box && { state: checkedState(box), radio: /radio/.test(roleOf(box)), readOnly: isReadOnly(box), number: numberOf(box) };
+    const box =
+        checkedState(element) === null ? controlFor(element, '[type=checkbox], [type=radio], [aria-checked]') : element;
+    return (
+        box && {
+            state: checkedState(box),
+            radio: /radio/.test(roleOf(box)),
+            readOnly: isReadOnly(box),
+            number: numberOf(box),
+        }
+    );
 }
 
 /** @param {Element} element */
 function fileInput(element) {
     const input = element instanceof HTMLLabelElement ? element.control : element;
     if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
-    return isDisabled(input) ? { problem: 'disabled' } : { number: numberOf(input), multiple: input.multiple || input.webkitdirectory };
+    return isDisabled(input)
+        ? { problem: 'disabled' }
+        : { number: numberOf(input), multiple: input.multiple || input.webkitdirectory };
 }
 
 /** @param {Element} element */

@@ -8,7 +8,18 @@
  * @property {Cover} [cover]
  */
 
-const GUARDED_EVENTS = ['pointermove', 'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu', 'beforeinput'];
+const GUARDED_EVENTS = [
+    'pointermove',
+    'pointerdown',
+    'mousedown',
+    'pointerup',
+    'mouseup',
+    'click',
+    'auxclick',
+    'dblclick',
+    'contextmenu',
+    'beforeinput',
+];
 
 /** What each element was when the daemon last accepted it. @type {WeakMap<Element, string>} */
 const acceptedIdentities = new WeakMap();
@@ -62,11 +73,18 @@ class Guard {
         const onTarget = this.isOnTarget(event);
         if (!this.target) return this.refuse('missed');
         if (this.landed > 0) {
-            const redrawn = !isConnected(this.target) && this.underPointer && textOf(this.target) === textOf(closest(this.underPointer, (each) => tagOf(each) === tagOf(this.target ?? each)) ?? document);
+            const redrawn =
+                !isConnected(this.target) &&
+                this.underPointer &&
+                textOf(this.target) ===
+                    textOf(
+                        closest(this.underPointer, (each) => tagOf(each) === tagOf(this.target ?? each)) ?? document,
+                    );
             return onTarget || redrawn ? undefined : this.refuse('partial');
         }
         if (!onTarget) return this.refuse('missed');
-        if (!this.resumed && JSON.stringify(identityOf(this.target)) !== acceptedIdentities.get(this.target)) return this.refuse('changed');
+        if (!this.resumed && JSON.stringify(identityOf(this.target)) !== acceptedIdentities.get(this.target))
+            return this.refuse('changed');
         this.boxAtPress = boxOf(this.target);
         if (this.clicks === 0) this.finish();
     }
@@ -74,7 +92,11 @@ class Guard {
     /** Something that opens over the element when it is pressed gets the release, as it would from a person. @param {MouseEvent} event */
     onUp(event) {
         if (!this.target || !this.boxAtPress) return;
-        const slipped = !this.isOnTarget(event) && isConnected(this.target) && isRendered(this.target) && hasMoved(this.target, this.boxAtPress);
+        const slipped =
+            !this.isOnTarget(event) &&
+            isConnected(this.target) &&
+            isRendered(this.target) &&
+            hasMoved(this.target, this.boxAtPress);
         if (slipped && this.landed === 0 && !hasCapture(event)) return this.refuse('slipped');
         this.resumed = false;
         if (++this.landed >= this.clicks) this.finish();
@@ -104,7 +126,11 @@ class Guard {
 /** @param {MouseEvent} event */
 function hasCapture(event) {
     const first = event.composedPath()[0];
-    return event instanceof PointerEvent && first instanceof Element && Element.prototype.hasPointerCapture.call(first, event.pointerId);
+    return (
+        event instanceof PointerEvent &&
+        first instanceof Element &&
+        Element.prototype.hasPointerCapture.call(first, event.pointerId)
+    );
 }
 
 /** The field that the next inserted text is meant for. @type {Element | null} */

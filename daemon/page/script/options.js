@@ -1,6 +1,7 @@
 // Finds the options of native and ARIA lists.
 
-const OPTION_ROLES = '[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio]';
+const OPTION_ROLES =
+    '[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio]';
 const LISTED_OPTIONS_MAX = 30;
 
 /**
@@ -23,13 +24,21 @@ function matchOption(options, wanted) {
     const values = new Set(found.map((option) => attribute(option, 'value') ?? option));
     if (values.size === 1) return { option: found[0] };
 
-    const listed = found.length > 0 ? found.map((option) => `${wanted} (value ${attribute(option, 'value') ?? 'none'})`) : labels;
-    return { problem: found.length > 0 ? 'ambiguous' : 'no-option', wanted, options: listed.slice(0, LISTED_OPTIONS_MAX), count: listed.length };
+    const listed =
+        found.length > 0 ? found.map((option) => `${wanted} (value ${attribute(option, 'value') ?? 'none'})`) : labels;
+    return {
+        problem: found.length > 0 ? 'ambiguous' : 'no-option',
+        wanted,
+        options: listed.slice(0, LISTED_OPTIONS_MAX),
+        count: listed.length,
+    };
 }
 
 /** @param {Element} element */
 function nativeList(element) {
-    return /** @type {HTMLSelectElement | null} */ (element instanceof HTMLLabelElement || tagOf(element) === 'select' ? controlFor(element, 'select') : null);
+    return /** @type {HTMLSelectElement | null} */ (
+        element instanceof HTMLLabelElement || tagOf(element) === 'select' ? controlFor(element, 'select') : null
+    );
 }
 
 /**
@@ -67,13 +76,18 @@ let optionsShownBefore = new Set();
 
 /** @param {ParentNode[]} containers */
 function shownOptions(containers) {
-    return [...new Set(containers.flatMap((container) => [...container.querySelectorAll(OPTION_ROLES)]))].filter(isRendered);
+    return [...new Set(containers.flatMap((container) => [...container.querySelectorAll(OPTION_ROLES)]))].filter(
+        isRendered,
+    );
 }
 
 /** @param {Element} element */
 function ownOptions(element) {
     const holders = [element, ...(shadowOf(element) ?? element).querySelectorAll('[aria-controls], [aria-owns]')];
-    return shownOptions([shadowOf(element) ?? element, ...holders.flatMap((each) => [...referenced(each, 'aria-controls'), ...referenced(each, 'aria-owns')])]);
+    return shownOptions([
+        shadowOf(element) ?? element,
+        ...holders.flatMap((each) => [...referenced(each, 'aria-controls'), ...referenced(each, 'aria-owns')]),
+    ]);
 }
 
 /** @param {Element} element */
@@ -84,7 +98,11 @@ function inspectList(element) {
         native: nativeList(element) !== null,
         open: open || attribute(element, 'aria-expanded') === 'true',
         editable: matches(element, ':read-write'),
-        opens: /combobox|listbox/.test(roleOf(element)) || matches(element, '[aria-haspopup], [aria-expanded], [aria-controls]') || clickables.has(element) || open,
+        opens:
+            /combobox|listbox/.test(roleOf(element)) ||
+            matches(element, '[aria-haspopup], [aria-expanded], [aria-controls]') ||
+            clickables.has(element) ||
+            open,
     };
 }
 
@@ -94,8 +112,14 @@ function inspectList(element) {
  */
 function findOption(element, value) {
     const own = ownOptions(element);
-    const match = matchOption(own.length > 0 ? own : shownOptions(allRoots()).filter((option) => !optionsShownBefore.has(option)), value);
+    const match = matchOption(
+        own.length > 0 ? own : shownOptions(allRoots()).filter((option) => !optionsShownBefore.has(option)),
+        value,
+    );
     if ('problem' in match) return match;
     const multiple = closest(match.option, (each) => attribute(each, 'aria-multiselectable') === 'true') !== null;
-    return { number: numberOf(match.option), chosen: multiple && matches(match.option, '[aria-selected=true], [aria-checked=true]') };
+    return {
+        number: numberOf(match.option),
+        chosen: multiple && matches(match.option, '[aria-selected=true], [aria-checked=true]'),
+    };
 }

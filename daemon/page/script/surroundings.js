@@ -77,7 +77,8 @@ function fragmentsOf(reading, container) {
         if (tag === 'img') return add(attribute(element, 'alt') ?? '', owner, true);
 
         const role = attribute(element, 'role');
-        if (role === 'status' || role === 'alert' || role === 'timer' || role === 'textbox' || role === 'combobox') return;
+        if (role === 'status' || role === 'alert' || role === 'timer' || role === 'textbox' || role === 'combobox')
+            return;
         if (attribute(element, 'contenteditable') !== null) return;
         const isButton = tag === 'button' || role === 'button';
         gather(element, isButton || tag === 'a' ? element : owner, label || isButton);
@@ -194,7 +195,11 @@ function textsAround(reading, container, element) {
  * @param {Element} element
  */
 function nearestTexts(reading, element) {
-    for (let container = parentOf(element); container && !matches(container, FIXTURES); container = parentOf(container)) {
+    for (
+        let container = parentOf(element);
+        container && !matches(container, FIXTURES);
+        container = parentOf(container)
+    ) {
         const { worded, texts } = textsAround(reading, container, element);
         if (worded) return texts;
     }
@@ -207,16 +212,23 @@ function nearestTexts(reading, element) {
  * @param {string} role
  */
 function surroundingsOf(reading, element, role) {
-    const rows = rowsAround(reading, parentOf(element)).slice(0, 4).map((row) => textsAround(reading, row, element));
-    const own = Math.max(0, rows.findIndex((row) => row.worded));
+    const rows = rowsAround(reading, parentOf(element))
+        .slice(0, 4)
+        .map((row) => textsAround(reading, row, element));
+    const own = Math.max(
+        0,
+        rows.findIndex((row) => row.worded),
+    );
     const row = rows[own]?.texts ?? [];
 
     const address = role === 'link' ? attribute(element, 'href') : null;
-    if (address && !/^\s*(#.?$|javascript:)/i.test(address)) return `${row.join('\r')}\f${tidy(address).slice(-FRAGMENT_CHARS_MAX)}`;
+    if (address && !/^\s*(#.?$|javascript:)/i.test(address))
+        return `${row.join('\r')}\f${tidy(address).slice(-FRAGMENT_CHARS_MAX)}`;
 
     const above = rows.flatMap((each, i) => {
         // A dialog that only asks is all about its question, wherever in it that stands.
-        if (matches(each.container, DIALOGS) && !findIn(each.container, 'input, select, textarea, table, ul')) return each.plain;
+        if (matches(each.container, DIALOGS) && !findIn(each.container, 'input, select, textarea, table, ul'))
+            return each.plain;
         return i > own && each.worded ? each.plain[0] : [];
     });
     for (let heading = headingsAbove(reading, element); heading; heading = heading.above) above.push(heading.text);
