@@ -1,6 +1,7 @@
 # make                build/browserused and build/browserusectl
 # make demo [URL=…]   a walk through a page, or the snapshot of any other
 # make test           all tests, under ASan and UBSan; TESTS='-k cli' picks among the end-to-end ones
+# make bench          against the peers, on an idle machine; BENCH='--tools browseruse' picks
 # make lint, format   check and fix the style
 # make reference      rewrite the files that derive from the command table
 # make install        into $(DESTDIR)$(PREFIX); install-user: into ~/.local
@@ -30,7 +31,7 @@ SOURCES := $(LIBRARY_SOURCES) daemon/main.c $(CLIENT_SOURCES) dbus/reference.c $
 PROGRAMS := $(BUILD)/browserused $(BUILD)/browserusectl
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all packages demo test test-programs test-unit test-e2e reference install install-user clean
+.PHONY: all bench packages demo test test-programs test-unit test-e2e reference install install-user clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS)
@@ -92,6 +93,12 @@ test-unit: $(UNIT_TESTS)
 
 test-e2e: $(PROGRAMS) $(BUILD)/reference
 	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q $(TESTS)
+
+bench:
+	@packaging/install-packages build test lint
+	@$(MAKE) $(IN_PARALLEL) --silent all
+	npm --prefix tests/bench ci --silent --ignore-scripts --no-audit --no-fund
+	BUILD=$(BUILD) $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
 reference: $(BUILD)/reference
 	$< xml >dbus/org.browseruse.Instance1.xml

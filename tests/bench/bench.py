@@ -1,0 +1,162 @@
+"""Runs browseruse and its peers on the same Chromium and pages, checks that each did the work, and prints medians."""
+
+import argparse
+import mimetypes
+import statistics
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "e2e"))
+
+import drivers  # noqa: E402
+import own_terms  # noqa: E402
+from harness import Home, Pages, wait_until  # noqa: E402
+
+DOCS = Path("/usr/share/doc/python3.11/html")
+ACTED_ON = {"form": "bench/form.html", "application": "bench/app.html"}
+DOCUMENTS = {"2,500 elements": "library/json.html", "17,000 elements": "library/stdtypes.html",
+             "35,000 elements": "genindex-all.html"}
+KEYS = "The quick brown fox jumps over a lazy do"
+
+
+def serve_docs(pages):
+    for path in [*DOCS.glob("_static/*"), *(DOCS / name for name in DOCUMENTS.values())]:
+        if path.is_file():
+            kind = mimetypes.guess_type(path)[0] or "text/plain"
+            pages.add(path.read_bytes(), f"/doc/{path.relative_to(DOCS)}", headers={"Content-Type": kind})
+
+
+def time_snapshots(driver, url, rounds):
+    """The page changes before each one, so that no cache can answer."""
+    driver.open(url)
+    for i in range(rounds + 1):
+        driver.js(f"(document.querySelector('h1').firstChild.data = 'Round{i}x', true)")
+        ms, text = driver.snapshot()
+        assert f"Round{i}x" in text, driver.name
+        if i > 0:
+            yield ms, len(text.encode()) / 1000
+
+
+def time_actions(driver, url, rounds):
+    driver.open(url)
+    snapshot = driver.snapshot()[1]
+    button, field = driver.ref(snapshot, "button", "Add"), driver.ref(snapshot, "textbox", "Name")
+
+    def settled_click(i):
+        before = driver.js("clicks")
+        ms, text = driver.settled_click(button)
+        assert f"Parcel number {before + 1}" in text, text
+        return ms
+
+    def click(i):
+        before = driver.js("clicks")
+        ms = driver.click(button)[0]
+        assert driver.js("clicks") == before + 1
+        return ms
+
+    def type_keys(i):
+        driver.js("(field.value = '', keys = 0, true)")
+        ms = driver.type(field, KEYS)[0]
+        assert driver.js("[field.value, keys >= 40]") == [KEYS, True]
+        return ms
+
+    def fill(i):
+        ms = driver.fill(field, f"Value {i}")[0]
+        assert driver.js("field.value") == f"Value {i}"
+        return ms
+
+    def screenshot(i):
+        path = driver.home.path / f"shot-{driver.js('Math.random()')}.png"
+        ms = driver.screenshot(str(path))[0]
+        assert path.read_bytes().startswith(b"\x89PNG")
+        return ms
+
+    for row, method, action in (("Click that settles", "settled_click", settled_click), ("Click", "click", click),
+                                ("40 keystrokes", "type", type_keys), ("Fill", "fill", fill),
+                                ("Screenshot", "screenshot", screenshot)):
+        if hasattr(driver, method):
+            yield row, [action(i) for i in range(rounds + 1)][1:]
+
+
+def peak_megabytes(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1000
+
+
+def stop(driver):
+    driver.stop()
+    wait_until(lambda: not driver.home.processes(), f"{driver.name} to end")
+
+
+def measure(driver, pages, rounds, wanted):
+    """Yields (row, samples). The first start, which makes a profile, is not counted."""
+    first = pages.url(ACTED_ON["form"])
+    starts = []
+    for _ in range(rounds // 2 + 1 if "start" in wanted else 0):
+        starts.append(driver.start(first)[0])
+        assert driver.js("document.readyState + document.title") == "completeDelivery"
+        stop(driver)
+    if starts:
+        yield "Cold start, ms", starts[1:]
+
+    driver.start(first)
+    for name, path in ACTED_ON.items() if "act" in wanted else ():
+        for row, samples in time_actions(driver, pages.url(path), rounds):
+            yield f"{row}, {name}, ms", samples
+    for name, path in {**ACTED_ON, **{name: f"doc/{path}" for name, path in DOCUMENTS.items()}}.items():
+        if "snapshot" in wanted:
+            slow = name in DOCUMENTS and type(driver) in drivers.PEERS
+            times, sizes = zip(*time_snapshots(driver, pages.url(path), max(3, rounds // 4) if slow else rounds))
+            yield f"Snapshot, {name}, ms", times
+            yield f"Snapshot, {name}, kB", sizes
+    yield "Peak memory, MB", [peak_megabytes(driver.pid())]
+    stop(driver)
+
+
+def add_means(table):
+    for unit in "ms", "kB":
+        rows = [cells for row, cells in table.items() if row.startswith("Snapshot") and row.endswith(unit)]
+        for name in rows[0] if rows else ():
+            table[f"Snapshot, geometric mean, {unit}"][name] = statistics.geometric_mean(cells[name] for cells in rows)
+
+
+def print_table(table, names):
+    peers = [peer.name for peer in drivers.PEERS]
+    print("| Work |", " | ".join(names), "| Best peer ÷ browseruse |\n|---|" + "--:|" * (len(names) + 1))
+    for row, cells in sorted(table.items(), key=lambda item: (item[0].split(",")[0], item[0][-2:])):
+        best = min((value for name, value in cells.items() if name in peers), default=None)
+        ratio = f"{best / cells['browseruse']:.1f}" if best and "browseruse" in cells else ""
+        figures = (f"{cells[name]:,.{int(cells[name] < 100)}f}" if name in cells else "" for name in names)
+        print(f"| {row} |", " | ".join(figures), f"| {ratio} |")
+
+
+def main():
+    everyone = {driver.name: driver for driver in drivers.OURS + drivers.PEERS}
+    parts = ["start", "act", "snapshot", "own"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tools", nargs="+", choices=everyone, default=list(everyone))
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--rounds", type=int, default=15)
+    args = parser.parse_args()
+
+    table = defaultdict(dict)
+    with Pages() as pages:
+        serve_docs(pages)
+        for name in args.tools if args.parts != ["own"] else ():
+            print(f"Running {name}", file=sys.stderr)
+            home = Home()
+            try:
+                for row, samples in measure(everyone[name](home), pages, args.rounds, args.parts):
+                    table[row][name] = statistics.median(samples)
+            finally:
+                home.remove()
+        if table:
+            add_means(table)
+            print_table(table, args.tools)
+        if "own" in args.parts:
+            own_terms.report(pages, pages.url("doc/" + DOCUMENTS["35,000 elements"]), args.rounds)
+
+
+if __name__ == "__main__":
+    main()
