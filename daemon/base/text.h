@@ -6,13 +6,17 @@
 
 /* Both accept NULL, which equals only itself and starts with nothing. */
 static inline bool streq(const char *a, const char *b) {
-        return a && b ? strcmp(a, b) == 0 : a == b;
+        if (!a || !b)
+                return a == b;
+        return strcmp(a, b) == 0;
 }
 
 static inline const char *startswith(const char *text, const char *prefix) {
         size_t length = strlen(prefix);
 
-        return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+        if (!text)
+                return NULL;
+        return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
 static inline bool isempty(const char *text) {

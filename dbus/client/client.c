@@ -117,8 +117,10 @@ bool reply_is_ok(const char *reply) {
         return startswith(reply, "{\"ok\":true");
 }
 
-bool reply_has_code(const char *reply, ErrorCode code) {
+bool reply_is_refusal(const char *reply, ErrorCode code) {
         _cleanup_json_ json_t *envelope = reply_is_ok(reply) ? NULL : json_loads(reply, 0, NULL);
+        const json_t *error = json_object_get(envelope, "error");
 
-        return streq(json_get_string(json_object_get(envelope, "error"), "code"), error_code_name(code));
+        return streq(json_get_string(error, "code"), error_code_name(code)) &&
+               streq(json_get_string(error, "actionStatus"), "not-started");
 }

@@ -32,4 +32,5 @@ int client_connect(Client *client);
 int client_call(Client *client, const char *method, json_t *params, char **reply);
 
 bool reply_is_ok(const char *reply);
-bool reply_has_code(const char *reply, ErrorCode code);
+/* Whether it failed with this code, and before anything was done. */
+bool reply_is_refusal(const char *reply, ErrorCode code);

@@ -1,7 +1,7 @@
 #include "client/print.h"
 
 static bool is_control(uint32_t c) {
-        return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7f && c <= 0x9f);
+        return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7f && c <= 0x9f) || c == 0x2028 || c == 0x2029;
 }
 
 void print_text(Text *out, const char *text) {

@@ -95,12 +95,13 @@ static int run_open(Client *client, const Verb *verb, json_t *params, char **rep
         /* The task usually exists, and then this is the only call. */
         if (!has_choices) {
                 r = client_call(client, "snapshot", snapshot, reply);
-                if (r < 0 || !reply_has_code(*reply, ERROR_TASK_NOT_FOUND))
+                if (r < 0 ||
+                    !(reply_is_refusal(*reply, ERROR_TASK_NOT_FOUND) || reply_is_refusal(*reply, ERROR_BROWSER_GONE)))
                         return r;
         }
 
         r = client_call(client, "start", start, reply);
-        if (r < 0 || !(reply_is_ok(*reply) || reply_has_code(*reply, ERROR_TASK_EXISTS)))
+        if (r < 0 || !(reply_is_ok(*reply) || reply_is_refusal(*reply, ERROR_TASK_EXISTS)))
                 return r;
         if (has_choices && !reply_is_ok(*reply))
                 fputs("The task is already open, so the options for starting it had no effect.\n", stderr);

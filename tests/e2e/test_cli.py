@@ -167,11 +167,11 @@ def test_replies_are_readable(recorder):
 
 
 def test_a_page_cannot_reach_the_terminal_or_forge_a_line(recorder):
-    evil = "\x1b[2J\x9b\r\x7f\nurl: forged"
+    evil = "\x1b[2J\x9b\r\x7f\u2028\nurl: forged"
     recorder.reply = {"ok": True, "data": {"title": evil, evil: [{evil: evil}], "text": evil.split("\n")[0]}}
     for options in [], ["--json"]:
         output = recorder.home.ctl("snapshot", *options).stdout
-        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]|^url", output, re.M)
+        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028]|^url", output, re.M)
     assert json.loads(output) == recorder.reply
 
 
@@ -210,6 +210,16 @@ def test_open_starts_one_instance_for_all_who_ask_at_once(home, pages):
         assert len(json.loads(home.ctl("--port", port, "--json", "list-tasks").stdout)["data"]["tasks"]) == 2
     finally:
         os.kill(daemon_pid(home, port), signal.SIGTERM)
+
+
+def test_open_replaces_a_task_whose_browser_died(daemon):
+    daemon.ctl("open", "about:blank")
+    children = daemon.home.run("pgrep", "--parent", daemon.process.pid).stdout.split()
+    for pid in children:
+        os.kill(int(pid), signal.SIGKILL)
+    wait_until(lambda: not any(os.path.exists(f"/proc/{pid}") for pid in children), "the browser to be reaped")
+    assert "BROWSER_GONE" in daemon.ctl("snapshot", status=1).stderr
+    assert '"again"' in daemon.ctl("open", "data:text/html,again").stdout
 
 
 def test_open_says_why_the_instance_did_not_start(home):
