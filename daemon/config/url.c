@@ -118,7 +118,8 @@ char *url_format(const Url *url) {
 }
 
 char *url_to_path(const Url *url) {
-        const char *start = startswith(url->rest, "//localhost") ?: startswith(url->rest, "//") ?: url->rest;
+        const char *host = startswith(url->rest, "//localhost") ? "//localhost" : "//";
+        const char *start = url->rest + (startswith(url->rest, host) ? strlen(host) : 0);
         _cleanup_free_ char *path = xstrndup(start, strcspn(start, "?#"));
 
         return path[0] == '/' && percent_decode(path) ? TAKE_PTR(path) : NULL;

@@ -17,7 +17,7 @@ typedef enum AimFlags {
 typedef struct Aim {
         AimFlags flags;
         usec_t until;
-        json_t *avoid; /* points that have proved wrong; may be NULL */
+        json_t *avoid;    /* points that have proved wrong; may be NULL */
         unsigned attempt; /* failures in a row */
 
         /* The result. */
