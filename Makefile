@@ -12,7 +12,7 @@ CFLAGS ?= -O2 -g
 # Debian's own, which sees the python3-* packages.
 PYTHON ?= /usr/bin/python3
 
-LIBRARIES := libsystemd libwebsockets jansson inih liburiparser libidn2 sqlite3
+LIBRARIES := libsystemd libwebsockets jansson inih liburiparser libidn2 sqlite3 liblz4
 LIBRARY_CFLAGS := $(shell pkg-config --silence-errors --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LIBS = $(or $(shell pkg-config --libs $(LIBRARIES)),$(error Libraries are missing: run `make packages`))
 
@@ -51,7 +51,7 @@ $(BUILD)/reference: $(BUILD)/dbus/reference.o $(BUILD)/libbrowseruse.a
 $(UNIT_TESTS): %: %.o $(BUILD)/libbrowseruse.a
 	$(LINK) -lcmocka
 
-$(BUILD)/libbrowseruse.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/page-script.o
+$(BUILD)/libbrowseruse.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/page-script.o $(BUILD)/herald-script.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
@@ -63,12 +63,18 @@ $(BUILD)/%.o: %.c
 SCRIPTS := daemon/page/script
 PAGE_SCRIPT := $(SCRIPTS)/dom.js $(filter-out %/dom.js %/api.js,$(sort $(wildcard $(SCRIPTS)/*.js))) $(SCRIPTS)/api.js
 
+STRIP_SCRIPT := sed -E 's/^ +//; /^(\/\/|\/\*|\*|$$)/d'
+
 $(BUILD)/page-script.js: $(PAGE_SCRIPT)
 	@mkdir -p $(@D)
-	{ echo '(() => { "use strict";'; sed -E 's/^ +//; /^(\/\/|\/\*|\*|$$)/d' $^; echo '})()'; } >$@
+	{ echo '(() => { "use strict";'; $(STRIP_SCRIPT) $^; echo '})()'; } >$@
 
-$(BUILD)/page-script.o: $(BUILD)/page-script.js
-	{ echo 'const char page_script[] = {'; od -An -v -tu1 $< | sed -E 's/[0-9]+/&,/g'; echo '0 };'; } | \
+$(BUILD)/herald-script.js: daemon/engine/bidi/herald.js
+	@mkdir -p $(@D)
+	$(STRIP_SCRIPT) $< >$@
+
+$(BUILD)/%-script.o: $(BUILD)/%-script.js
+	{ echo 'const char $*_script[] = {'; od -An -v -tu1 $< | sed -E 's/[0-9]+/&,/g'; echo '0 };'; } | \
 		$(CC) $(CFLAGS) -funsigned-char -x c -c -o $@ -
 
 -include $(SOURCES:%.c=$(BUILD)/%.d)

@@ -9,7 +9,10 @@
 static const Viewport headless_viewport = { 1280, 720 };
 
 const Launcher *launcher_of(const BrowserType *type) {
-        static const Launcher *const launchers[N_FAMILIES] = { [FAMILY_CHROMIUM] = &chromium_launcher };
+        static const Launcher *const launchers[N_FAMILIES] = {
+                [FAMILY_CHROMIUM] = &chromium_launcher,
+                [FAMILY_FIREFOX] = &firefox_launcher,
+        };
 
         return launchers[type->family];
 }

@@ -11,7 +11,7 @@ typedef struct Launcher {
         int (*launch)(Request *request, Browser *browser, const Config *config);
 } Launcher;
 
-extern const Launcher chromium_launcher;
+extern const Launcher chromium_launcher, firefox_launcher;
 
 /* NULL if the family cannot be launched. */
 const Launcher *launcher_of(const BrowserType *type);

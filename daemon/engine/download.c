@@ -1,4 +1,4 @@
-/* The browser saves a download under a name that the page cannot choose. Once it is whole it gets the name that the
+/* The browser saves a download under a name of its own choice. Once it is whole it gets the name that the
  * page suggested, made harmless, and never one that is taken. */
 
 #include <errno.h>
@@ -54,7 +54,7 @@ static char *move_into_place(const char *file, const char *directory, const char
         for (unsigned attempt = 0;; attempt++) {
                 _cleanup_free_ char *path = candidate_path(directory, name, attempt);
 
-                if (renameat2(AT_FDCWD, file, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
+                if (streq(file, path) || renameat2(AT_FDCWD, file, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
                         return TAKE_PTR(path);
                 if (errno != EEXIST) {
                         log_warning("Cannot give the download %s its name: %m.", file);

@@ -176,6 +176,7 @@ struct Engine {
 
 /* Takes the wire, also on failure, and waits until the browser has answered. */
 int engine_new_cdp(Request *request, Wire *wire, const EngineOptions *options, Engine **ret);
+int engine_new_bidi(Request *request, Wire *wire, const EngineOptions *options, Engine **ret);
 
 Engine *engine_ref(Engine *engine);
 void engine_unref(Engine *engine);

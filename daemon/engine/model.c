@@ -58,6 +58,18 @@ Surface *engine_find_surface(const Engine *engine, const char *id) {
         return surface;
 }
 
+Surface *engine_find_link_opener(const Engine *engine) {
+        Surface *surface, *wishing = NULL;
+
+        TAILQ_FOREACH(surface, &engine->surfaces, engine_link)
+                if (surface->popup_due_until > now() && json_get_bool(surface->top->notes, "opensLink")) {
+                        if (wishing)
+                                return NULL; /* no task may get another's tab */
+                        wishing = surface;
+                }
+        return wishing;
+}
+
 Frame *engine_find_frame(const Engine *engine, const char *id) {
         Surface *surface;
 
@@ -149,6 +161,14 @@ void surface_open_dialog(Surface *surface, const char *type, const char *message
 void surface_close_dialog(Surface *surface) {
         surface_open_dialog(surface, NULL, NULL, NULL);
         condition_signal(&surface->changed);
+}
+
+void surface_end_dialog(Surface *surface, bool accepted) {
+        if (streq(surface->dialog.type, "beforeunload") && accepted)
+                frame_wish_navigation(surface->top);
+        else if (streq(surface->dialog.type, "beforeunload"))
+                frame_abort_navigation(surface->top);
+        surface_close_dialog(surface);
 }
 
 Future *surface_expect_chooser(Surface *surface, bool on) {

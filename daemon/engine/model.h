@@ -14,6 +14,22 @@ void engine_init(Engine *engine, const EngineOps *ops, Wire *wire, const WireHan
 void engine_on_closed(void *engine);
 Surface *engine_find_surface(const Engine *engine, const char *id);
 Frame *engine_find_frame(const Engine *engine, const char *id);
+/* A link that is opened with Control or the middle button has no opener, but its page has just asked for a tab, and
+ * has "opensLink" in the notes of its top frame. */
+Surface *engine_find_link_opener(const Engine *engine);
+
+/* Ends one part of the future, from a reply that holds a "result" or an "error". */
+typedef void (*Decoder)(Future *future, json_t *reply);
+
+/* Takes the message, and adds a part to the future. The engine is NULL for what is gone, the owner is as in
+ * wire_send(), and the decoder by default reply_decode(), whose value is the result. */
+void engine_send(const Engine *engine, json_t *message, const void *owner, Future *future, Decoder decoder);
+void reply_decode(Future *future, json_t *reply);
+/* NULL unless the command failed. */
+const char *reply_error(const json_t *reply);
+/* End a part: because the document or (if the engine says so) the browser is gone, or because a script threw. */
+void reject_gone(Future *future, const Engine *engine);
+void reject_script(Future *future, const char *reason);
 
 /* The engine holds the first reference until surface_close(). The top frame has the surface's id. */
 Surface *surface_new(Engine *engine, const char *id);
@@ -23,6 +39,8 @@ void surface_adopt_popup(Surface *opener, Surface *popup);
 void surface_crash(Surface *surface);
 void surface_open_dialog(Surface *surface, const char *type, const char *message, const char *default_text);
 void surface_close_dialog(Surface *surface);
+/* Closes it, and knows what the answer means for a navigation. */
+void surface_end_dialog(Surface *surface, bool accepted);
 /* The engine-neutral part of catch_chooser(). */
 Future *surface_expect_chooser(Surface *surface, bool on);
 void surface_offer_chooser(Surface *surface, json_t *chooser);

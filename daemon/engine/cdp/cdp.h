@@ -33,16 +33,12 @@ static inline Session *browser_session(Engine *engine) {
 
 /* session.c: sending. A session may be NULL, for what is gone. All take the parameters, which may be NULL. */
 
-/* Ends one part of the future, from a reply that holds a "result" or an "error". */
-typedef void (*Decoder)(Future *future, json_t *reply);
-
 void cdp_post(Session *session, const char *method, json_t *params);
 /* Adds a part to the future. Without a decoder its value is the result. */
 void cdp_send_part(Session *session, const char *method, json_t *params, Future *future, Decoder decoder);
 Future *cdp_send(Session *session, const char *method, json_t *params, Decoder decoder);
 void cdp_send_raw(Session *session, const char *method, json_t *params, WireReply callback, void *userdata);
 int cdp_call(Request *request, Session *session, const char *method, json_t *params, json_t **ret);
-const char *cdp_error_message(const json_t *reply);
 
 Session *session_new(Cdp *cdp, const char *id, Surface *surface, const char *root_id);
 void session_free(Session *session);

@@ -18,7 +18,7 @@ Future *cdp_resize(Surface *surface, Viewport viewport) {
 }
 
 static void decode_navigation(Future *future, json_t *reply) {
-        const char *reason = cdp_error_message(reply) ?: json_get_string(json_object_get(reply, "result"), "errorText");
+        const char *reason = reply_error(reply) ?: json_get_string(json_object_get(reply, "result"), "errorText");
 
         future_resolve(future, isempty(reason) ? NULL : json_string(reason));
 }
@@ -86,13 +86,7 @@ static void on_dialog_opening(Session *session, json_t *params) {
 }
 
 static void on_dialog_closed(Session *session, json_t *params) {
-        Surface *surface = session->surface;
-
-        if (streq(surface->dialog.type, "beforeunload") && json_get_bool(params, "result"))
-                frame_wish_navigation(surface->top);
-        else if (streq(surface->dialog.type, "beforeunload"))
-                frame_abort_navigation(surface->top);
-        surface_close_dialog(surface);
+        surface_end_dialog(session->surface, json_get_bool(params, "result"));
 }
 
 static void on_window_open(Session *session, json_t *params) {

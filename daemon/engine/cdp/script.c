@@ -17,17 +17,14 @@ char *cdp_describe_exception(const json_t *details) {
  * even run. */
 static json_t *returned_object(Future *future, json_t *reply, ErrorCode code) {
         json_t *result = json_object_get(reply, "result"), *exception = json_object_get(result, "exceptionDetails");
-        _cleanup_free_ char *reason = exception ? cdp_describe_exception(exception) : xstrdup(cdp_error_message(reply));
-        _cleanup_free_ char *quoted = quote(reason ?: "no result");
+        _cleanup_free_ char *reason = exception ? cdp_describe_exception(exception) : xstrdup(reply_error(reply));
 
         if (json_object_get(result, "result") && !reason)
                 return json_object_get(result, "result");
         if (code == ERROR_STALE_ELEMENT && json_object_get(reply, "error"))
-                future_reject(future, code, "The document is gone. Take a new snapshot.");
-        else {
-                _cleanup_free_ char *message = xasprintf("The script failed: %s", quoted);
-                future_reject(future, ERROR_SCRIPT_ERROR, message);
-        }
+                reject_gone(future, NULL);
+        else
+                reject_script(future, reason);
         return NULL;
 }
 
@@ -42,7 +39,7 @@ static void decode_call(Future *future, json_t *reply) {
 
 /* The protocol has one error code for a value that cannot be returned and for a document that went away. */
 static void decode_evaluation(Future *future, json_t *reply) {
-        const char *message = cdp_error_message(reply) ?: "";
+        const char *message = reply_error(reply) ?: "";
         bool gone = strstr(message, "navigated or closed") || strstr(message, "context");
 
         resolve_with_value(future, returned_object(future, reply, gone ? ERROR_STALE_ELEMENT : ERROR_SCRIPT_ERROR));

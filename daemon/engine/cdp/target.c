@@ -39,19 +39,10 @@ static void let_go(Session *parent, const char *session_id) {
         cdp_post(parent, "Target.detachFromTarget", json_pack("{ss}", "sessionId", session_id));
 }
 
-/* A link that is opened with Control or the middle button has no opener, but its page has just asked for a tab. */
 static Surface *find_opener(Cdp *cdp, const json_t *info) {
-        Surface *surface, *wishing = NULL;
+        const char *id = json_get_string(info, "openerId");
 
-        if (json_get_string(info, "openerId"))
-                return engine_find_surface(&cdp->engine, json_get_string(info, "openerId"));
-        TAILQ_FOREACH(surface, &cdp->engine.surfaces, engine_link)
-                if (surface->popup_due_until > now() && json_get_bool(surface->top->notes, "opensLink")) {
-                        if (wishing)
-                                return NULL; /* no task may get another's tab */
-                        wishing = surface;
-                }
-        return wishing;
+        return id ? engine_find_surface(&cdp->engine, id) : engine_find_link_opener(&cdp->engine);
 }
 
 static void place_tab(Cdp *cdp, const json_t *attachment) {

@@ -43,6 +43,7 @@ const api = {
     ),
     disarm,
     checkHover,
+    insertText,
     adoptRoot,
     element: elementOf,
     linkFrame: numberOf,

@@ -198,3 +198,20 @@ function clearFiles(element) {
     announce(input);
     return {};
 }
+
+/**
+ * Replaces the selection of a plain field, for an engine whose input has nothing but keys. The command fires a trusted
+ * input event, but no beforeinput. Editors live on that one, so for them it returns false: they must get keys.
+ * @param {string} text
+ */
+function insertText(text) {
+    const field = focusedElement();
+    if (guardedField && !hasFocus(guardedField)) return true;
+    if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return false;
+
+    const announcement = { inputType: 'insertText', data: text, bubbles: true, cancelable: true, composed: true };
+    guardedField = null;
+    if (field.dispatchEvent(new InputEvent('beforeinput', announcement)))
+        document.execCommand('insertText', false, text);
+    return true;
+}

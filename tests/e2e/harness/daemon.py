@@ -21,6 +21,9 @@ QUIET_INI = """[chromium]
 extraArgs = --disable-background-networking --disable-component-update --disable-sync --disable-quic
 """
 
+# Firefox has no switch for its own traffic, but without names it finds no server. localhost needs no look-up.
+QUIET_PREFERENCES = 'pref("network.dns.disabled", true);'
+
 SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|runtime error:")
 
 
@@ -39,6 +42,7 @@ class Home:
             "LANG": "C.UTF-8",
             "HOME": str(self.path),
             "XDG_RUNTIME_DIR": str(self.runtime),
+            "MOZ_DEFAULT_PREFS": QUIET_PREFERENCES,
             "UBSAN_OPTIONS": "print_stacktrace=1",
         }
 

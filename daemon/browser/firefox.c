@@ -1,0 +1,135 @@
+/* Launches Firefox.
+ *
+ * Left to itself, a Firefox with a debugging port adopts a hundred preferences that are meant for tests. They turn off
+ * safe browsing and the updates of certificate lists, and stay in the profile after a crash. So it is told not to, and
+ * gets the few that are needed as defaults, through its environment: those are never written to the profile. */
+
+#include <signal.h>
+
+#include "browser/endpoint.h"
+#include "browser/launcher.h"
+#include "browser/session-store.h"
+
+#define PREF(name, value) "pref(\"" name "\", " #value ");\n"
+
+/* clang-format off */
+static const char common_preferences[] =
+        /* Session cookies are restored, and saved soon after they change. */
+        PREF("browser.startup.page", 3)
+        PREF("browser.sessionstore.interval", 1000)
+        PREF("browser.sessionstore.interval.idle", 1000)
+        PREF("browser.sessionstore.resume_from_crash", false)
+        PREF("toolkit.startup.max_resumed_crashes", -1)
+        /* No greetings and no questions. */
+        PREF("browser.startup.homepage_override.mstone", "ignore")
+        PREF("browser.aboutwelcome.enabled", false)
+        PREF("browser.shell.checkDefaultBrowser", false)
+        PREF("datareporting.policy.dataSubmissionEnabled", false)
+        PREF("termsofuse.bypassNotification", true);
+
+static const char driven_preferences[] =
+        PREF("remote.prefs.recommended", false)
+        /* Else input and scripts are sent again to the document that follows. */
+        PREF("remote.retry-on-abort", false)
+        PREF("remote.bidi.dismiss_file_pickers.enabled", true)
+        /* A page that returns from this cache is not announced. */
+        PREF("browser.sessionhistory.max_total_viewers", 0)
+        /* A popup does not hide its opener, and what is hidden all the same keeps running. */
+        PREF("browser.link.open_newwindow", 2)
+        PREF("layout.testing.top-level-always-active", true)
+        PREF("dom.min_background_timeout_value", 4)
+        PREF("dom.min_background_timeout_value_without_budget_throttling", 4)
+        PREF("dom.timeout.enable_budget_timer_throttling", false)
+        PREF("dom.ipc.processPriorityManager.enabled", false)
+        PREF("browser.tabs.unloadOnLowMemory", false)
+        /* Windows take the focus from each other, but not from the person at the desktop. */
+        PREF("focusmanager.testmode", true)
+        /* Input counts from a page's first moment, and a wheel scrolls at once and as far as it is told. */
+        PREF("dom.input_events.security.minNumTicks", 0)
+        PREF("dom.input_events.security.minTimeElapsedInMS", 0)
+        PREF("general.smoothScroll", false)
+        PREF("mousewheel.allow_scrolling_more_than_one_page", true)
+        PREF("dom.successive_dialog_time_limit", 0)
+        PREF("dom.file.createInChild", true)
+        PREF("permissions.isolateBy.userContext", true)
+        /* The browser's own pages and panels, which cannot be read and would cover the page. */
+        PREF("browser.http.blank_page_with_error_response.enabled", true)
+        PREF("devtools.jsonview.enabled", false)
+        PREF("browser.newtab.preload", false)
+        PREF("browser.newtabpage.enabled", false)
+        PREF("browser.download.alwaysOpenPanel", false)
+        PREF("browser.translations.automaticallyPopup", false)
+        PREF("signon.rememberSignons", false)
+        PREF("browser.warnOnQuit", false);
+/* clang-format on */
+
+static void set_environment(Plan *plan) {
+        strv_take(&plan->environment,
+                  xasprintf("MOZ_DEFAULT_PREFS=%s%s%s", common_preferences,
+                            plan->mode == MODE_DRIVEN ? driven_preferences : "", getenv("MOZ_DEFAULT_PREFS") ?: ""));
+        strv_add(&plan->environment, "MOZ_CRASHREPORTER_DISABLE=1"); /* its window would outlive the browser */
+        if (!plan->sandbox)
+                strv_add(&plan->environment, "MOZ_DISABLE_CONTENT_SANDBOX=1");
+}
+
+static Strv make_arguments(const Plan *plan, const Config *config) {
+        Strv list = {};
+
+        STRV_FOREACH(argument, STRV(plan->executable, "--no-remote", "--profile", plan->profile_dir))
+                strv_add(&list, argument);
+        if (plan->headless)
+                strv_add(&list, "--headless");
+        if (plan->mode == MODE_DRIVEN)
+                strv_take(&list, xasprintf("--remote-debugging-port=%d", MAX(plan->debug_port, 0)));
+        STRV_FOREACH(argument, config_of(config, plan->type)->extra_args.items)
+                strv_add(&list, argument);
+        strv_add(&list, plan->url ?: "about:blank");
+        return list;
+}
+
+static int spawn(Browser *browser, const Config *config, Error *error) {
+        _cleanup_(strv_clear) Strv arguments = make_arguments(&browser->plan, config);
+
+        set_environment(&browser->plan);
+        return process_spawn(
+                &(Spawn){
+                        .arguments = &arguments,
+                        .environment = &browser->plan.environment,
+                        .quit_signal = SIGTERM,
+                        .tied = true,
+                        .changed = &browser->changed,
+                },
+                &browser->process, error);
+}
+
+/* The port asks for no password, but admits one session in the browser's life. Without that one, the start fails. */
+static int connect_engine(Request *request, Browser *browser, const Config *config) {
+        EngineOptions options = browser_engine_options(browser, config);
+        _cleanup_free_ char *address = NULL;
+        Wire *wire;
+
+        int r = browser_await_output(request, browser, "WebDriver BiDi listening on ws://", &address);
+        if (r < 0)
+                return r;
+
+        _cleanup_free_ char *endpoint = xasprintf("ws://%s/session", address);
+        r = endpoint_connect(request, endpoint, &wire);
+        if (r < 0)
+                return r;
+        browser->plan.debug_port = (int) strtol(strrchr(endpoint, ':') + 1, NULL, 10);
+        return engine_new_bidi(request, wire, &options, &browser->engine);
+}
+
+static int launch(Request *request, Browser *browser, const Config *config) {
+        int r = browser_claim_profile(browser, NULL, &request->error);
+
+        if (r >= 0)
+                r = session_store_keep_cookies(browser->plan.profile_dir, &request->error);
+        if (r >= 0)
+                r = spawn(browser, config, &request->error);
+        if (r < 0 || browser->plan.mode == MODE_LOGIN)
+                return r;
+        return connect_engine(request, browser, config) < 0 ? browser_explain_failure(request, browser) : 0;
+}
+
+const Launcher firefox_launcher = { "bidi", launch };

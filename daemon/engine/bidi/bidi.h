@@ -1,0 +1,106 @@
+#pragma once
+
+/* The engine for WebDriver BiDi, as Firefox speaks it. One session hears of all tabs. A frame's id is its browsing
+ * context, and its notes hold the token of its document (see herald.js) and the id of the navigation under way. */
+
+#include "engine/model.h"
+
+/* The isolated world of the page script. */
+#define BIDI_SANDBOX "browseruse"
+
+typedef struct Bidi {
+        Engine engine;
+        /* The blank tab that the browser starts with, and exits without; NULL if a person has closed it. */
+        char *home, *home_window;
+        char *front; /* the tab that has the focus */
+        unsigned n_opening;
+        json_t *windows; /* of the tabs that have appeared while any is being opened, by id */
+        unsigned n_moves;
+        /* By context, the latest event of each kind from those that may yet turn out to be ours. */
+        json_t *early;
+} Bidi;
+
+/* herald.js, embedded by the build. */
+extern const char herald_script[];
+
+static inline Engine *engine_of(const Frame *frame) {
+        return frame && frame->surface ? frame->surface->engine : NULL;
+}
+
+/* session.c: sending. An engine may be NULL, for what is gone. All take the parameters. */
+
+json_t *bidi_message(const char *method, json_t *params);
+void bidi_post(Engine *engine, const char *method, json_t *params);
+Future *bidi_send(Engine *engine, const char *method, json_t *params);
+/* Adds the frame as the parameter "context". */
+Future *bidi_send_to(Frame *frame, const char *method, json_t *params);
+
+/* For a reply that calls for more than decoding. The sequel ends one part of the future. */
+typedef struct Errand {
+        void (*sequel)(const struct Errand *errand, json_t *reply);
+        Frame *frame;
+        Future *future;
+        json_t *data; /* taken */
+} Errand;
+
+void bidi_send_errand(const char *method, json_t *params, Errand errand);
+/* Whether a command failed because its frame or document is gone. */
+bool bidi_lost_document(const json_t *reply);
+
+/* Handlers of the events of our frames; each table ends with a row without a method. */
+typedef struct BidiHandler {
+        const char *method;
+        void (*handle)(Frame *frame, json_t *params);
+} BidiHandler;
+
+extern const BidiHandler bidi_frame_events[], bidi_network_events[], bidi_page_events[];
+
+/* bidi.c */
+void bidi_replay_early(Bidi *bidi, const char *context);
+
+/* target.c */
+void bidi_on_created(Bidi *bidi, json_t *info);
+void bidi_on_destroyed(Bidi *bidi, const char *context);
+Future *bidi_size_new_tabs(Engine *engine, const char *context);
+int bidi_open_context(Request *request, Engine *engine, char **ret_id);
+Future *bidi_close_context(Engine *engine, const char *id);
+int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface **ret);
+Future *bidi_close_tab(Engine *engine, const char *id);
+void bidi_release_tab(Surface *surface);
+
+/* frames.c: whether an event or result belongs to the navigation that has not committed yet. */
+bool bidi_is_navigation(const Frame *frame, const json_t *params);
+
+/* network.c */
+void bidi_on_download(Engine *engine, Frame *frame, json_t *params);
+
+/* page.c */
+json_t *bidi_viewport(Viewport viewport);
+Future *bidi_activate_tab(Surface *surface);
+Future *bidi_resize(Surface *surface, Viewport viewport);
+Future *bidi_navigate(Surface *surface, const char *url);
+Future *bidi_reload(Surface *surface);
+int bidi_traverse(Request *request, Surface *surface, int delta);
+Future *bidi_stop_loading(Surface *surface);
+Future *bidi_answer_chooser(Surface *surface, json_t *chooser, json_t *paths);
+Future *bidi_answer_dialog(Surface *surface, bool accept, const char *text);
+
+/* script.c */
+Future *bidi_preload_scripts(Engine *engine);
+/* For a document that began without them, or unheard. It is announced as any other. */
+void bidi_install_scripts(Frame *frame);
+/* The parameters of script.callFunction, for a function of the page script. Takes the array of arguments. */
+json_t *bidi_call_params(const Frame *frame, const char *function, json_t *arguments);
+Future *bidi_call_script(Frame *frame, const char *function, json_t *arguments);
+void bidi_decode_value(Future *future, json_t *reply);
+Future *bidi_evaluate(Surface *surface, const char *expression);
+int bidi_link_frame(Request *request, Frame *frame);
+Future *bidi_find_roots(Frame *frame);
+int bidi_expose_roots(Request *request, Frame *frame, json_t *roots);
+int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths);
+
+/* value.c: plain JSON from a RemoteValue, or NULL if it holds a cycle. */
+json_t *bidi_unwrap(json_t *remote);
+
+/* input.c */
+Future *bidi_input(Frame *frame, const InputEvent *events, size_t n);

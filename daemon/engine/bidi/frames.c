@@ -1,0 +1,113 @@
+/* Keeps each frame's document, and how far it has loaded. The herald is the first to tell of a new document. */
+
+#include "base/strv.h"
+#include "engine/bidi/bidi.h"
+
+/* Firefox takes longer to open a window than a wish usually lives. */
+#define WINDOW_WISH_LIFETIME (3 * SEC)
+
+/* Calls to the old document are not always answered. */
+static void set_document(Frame *frame, const char *token) {
+        json_object_set_new(frame->notes, "token", json_string(token ?: ""));
+        frame_set_document(frame, token);
+        wire_abandon(engine_of(frame)->wire, frame);
+}
+
+static void commit(Frame *frame, const char *url) {
+        json_object_del(frame->notes, "navigation");
+        frame_commit(frame, url, true);
+}
+
+static void on_document(Frame *frame, const json_t *news) {
+        const char *token = json_get_text(news, "token"), *url = json_get_text(news, "url");
+        bool asked = json_get_bool(news, "asked");
+
+        /* The empty document that a frame begins with has no address. One also comes with each change of process. */
+        if (streq(token, json_get_string(frame->notes, "token")) || (!asked && isempty(url) && frame->document))
+                return;
+        if (!asked && !isempty(url)) {
+                frame_remove_children(frame);
+                commit(frame, url);
+                json_set_bool(frame->notes, "heralded", true);
+                if (json_get_bool(news, "errorPage")) /* which fires no load event */
+                        frame->phase = LOAD_FINISHED;
+        }
+        set_document(frame, token);
+}
+
+static void on_message(Frame *frame, json_t *params) {
+        _cleanup_free_ char *text = xstrdup(json_get_text(json_object_get(params, "data"), "value"));
+        _cleanup_json_ json_t *news = json_parse_repairing(text, strlen(text), &(json_error_t){});
+        const char *wish = json_get_string(news, "wish");
+
+        if (streq(wish, "tab")) {
+                frame->surface->popup_due_until = now() + WINDOW_WISH_LIFETIME;
+                json_set_bool(frame->surface->top->notes, "opensLink", true);
+        } else if (wish)
+                frame_wish_navigation(frame);
+        else if (news)
+                on_document(frame, news);
+}
+
+/* An address that is handed to another program starts a navigation that never ends. */
+static bool is_loadable(const char *url) {
+        STRV_FOREACH(scheme, STRV("http:", "https:", "about:", "data:", "blob:", "file:"))
+                if (startswith(url, scheme))
+                        return true;
+        return false;
+}
+
+static void on_started(Frame *frame, json_t *params) {
+        if (!is_loadable(json_get_string(params, "url")))
+                return;
+        json_set_string(frame->notes, "navigation", json_get_text(params, "navigation"));
+        frame_start_navigation(frame);
+}
+
+/* A document that takes over the window of the frame's first one runs no preload script. */
+static void on_committed(Frame *frame, json_t *params) {
+        if (json_object_del(frame->notes, "heralded") == 0)
+                return;
+        commit(frame, json_get_text(params, "url"));
+        set_document(frame, NULL);
+        bidi_install_scripts(frame);
+}
+
+bool bidi_is_navigation(const Frame *frame, const json_t *params) {
+        return streq(json_get_string(frame->notes, "navigation"), json_get_text(params, "navigation"));
+}
+
+static void on_failed(Frame *frame, json_t *params) {
+        if (bidi_is_navigation(frame, params) && frame->navigating_until == FOREVER && !frame->failure)
+                frame_abort_navigation(frame);
+        else if (!json_object_get(frame->notes, "navigation")) /* the document's loading was stopped */
+                frame->phase = LOAD_FINISHED;
+}
+
+static void on_navigated_within(Frame *frame, json_t *params) {
+        if (bidi_is_navigation(frame, params)) {
+                json_object_del(frame->notes, "navigation");
+                frame->navigating_until = 0;
+        }
+        frame_commit(frame, json_get_text(params, "url"), false);
+}
+
+static void on_parsed(Frame *frame, json_t *params) {
+        frame->phase = MAX(frame->phase, LOAD_PARSED);
+}
+
+static void on_loaded(Frame *frame, json_t *params) {
+        frame->phase = LOAD_FINISHED;
+}
+
+const BidiHandler bidi_frame_events[] = {
+        { "script.message", on_message },
+        { "browsingContext.navigationStarted", on_started },
+        { "browsingContext.navigationCommitted", on_committed },
+        { "browsingContext.navigationFailed", on_failed },
+        { "browsingContext.fragmentNavigated", on_navigated_within },
+        { "browsingContext.historyUpdated", on_navigated_within },
+        { "browsingContext.domContentLoaded", on_parsed },
+        { "browsingContext.load", on_loaded },
+        {},
+};

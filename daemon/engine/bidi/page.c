@@ -1,0 +1,110 @@
+/* What is asked of a tab as a whole: navigation, its size, and the dialogs that it opens. */
+
+#include "engine/bidi/bidi.h"
+
+Future *bidi_activate_tab(Surface *surface) {
+        if (surface->engine)
+                replace_string(&((Bidi *) surface->engine)->front, surface->id);
+        return bidi_send_to(surface->top, "browsingContext.activate", NULL);
+}
+
+json_t *bidi_viewport(Viewport viewport) {
+        return viewport.width ? json_pack("{si si}", "width", viewport.width, "height", viewport.height) : json_null();
+}
+
+Future *bidi_resize(Surface *surface, Viewport viewport) {
+        return bidi_send_to(surface->top, "browsingContext.setViewport",
+                            json_pack("{so}", "viewport", bidi_viewport(viewport)));
+}
+
+/* The reply comes once the navigation has committed, so one that succeeds without having done so is a download. */
+static void on_navigated(const Errand *errand, json_t *reply) {
+        const char *reason = reply_error(reply);
+
+        if (!reason && bidi_is_navigation(errand->frame, json_object_get(reply, "result")))
+                reason = "it gave no page";
+        future_resolve(errand->future, json_text(startswith(reason, "Error: ") ?: reason));
+}
+
+Future *bidi_navigate(Surface *surface, const char *url) {
+        Future *future = future_new();
+
+        bidi_send_errand("browsingContext.navigate", json_pack("{ss ss}", "context", surface->id, "url", url),
+                         (Errand){ on_navigated, surface->top, future, NULL });
+        return future;
+}
+
+/* A reload that fails shows in the frame, as any navigation does. */
+static void on_reloaded(const Errand *errand, json_t *reply) {
+        future_resolve(errand->future, NULL);
+}
+
+Future *bidi_reload(Surface *surface) {
+        Future *future = future_new();
+
+        bidi_send_errand("browsingContext.reload", json_pack("{ss}", "context", surface->id),
+                         (Errand){ on_reloaded, surface->top, future, NULL });
+        return future;
+}
+
+/* Firefox also reports an error if the entry merely takes a while to load. */
+static void on_traversed(const Errand *errand, json_t *reply) {
+        if (streq(json_get_string(reply, "error"), "no such history entry"))
+                future_reject(errand->future, ERROR_ACTION_FAILED, "The tab's history ends here.");
+        else
+                future_resolve(errand->future, NULL);
+}
+
+int bidi_traverse(Request *request, Surface *surface, int delta) {
+        Future *future = future_new();
+
+        bidi_send_errand("browsingContext.traverseHistory",
+                         json_pack("{ss si}", "context", surface->id, "delta", delta),
+                         (Errand){ on_traversed, surface->top, future, NULL });
+        return future_await(request, future, "the browser to answer", NULL);
+}
+
+Future *bidi_stop_loading(Surface *surface) {
+        return bidi_send(surface->engine, "script.evaluate",
+                         json_pack("{ss sb s{ss ss}}", "expression", "stop()", "awaitPromise", false, "target",
+                                   "context", surface->id, "sandbox", BIDI_SANDBOX));
+}
+
+static void on_chooser(Frame *frame, json_t *params) {
+        surface_offer_chooser(frame->surface, json_incref(params));
+}
+
+Future *bidi_answer_chooser(Surface *surface, json_t *chooser, json_t *paths) {
+        const char *input = json_get_text(json_object_get(chooser, "element"), "sharedId");
+
+        return bidi_send_to(surface_find_frame(surface, json_get_string(chooser, "context")), "input.setFiles",
+                            json_pack("{sO s{ss}}", "files", paths, "element", "sharedId", input));
+}
+
+Future *bidi_answer_dialog(Surface *surface, bool accept, const char *text) {
+        return bidi_send_to(surface->top, "browsingContext.handleUserPrompt",
+                            json_pack("{sb ss*}", "accept", accept, "userText", text));
+}
+
+static void on_dialog_opened(Frame *frame, json_t *params) {
+        surface_open_dialog(frame->surface, json_get_text(params, "type"), json_get_text(params, "message"),
+                            json_get_text(params, "defaultValue"));
+}
+
+static void on_dialog_closed(Frame *frame, json_t *params) {
+        surface_end_dialog(frame->surface, json_get_bool(params, "accepted"));
+}
+
+static void on_log(Frame *frame, json_t *params) {
+        if (streq(json_get_string(params, "type"), "javascript") && streq(json_get_string(params, "level"), "error"))
+                surface_emit(frame->surface,
+                             &(SurfaceEvent){ .type = SURFACE_PAGE_ERROR, .text = json_get_text(params, "text") });
+}
+
+const BidiHandler bidi_page_events[] = {
+        { "browsingContext.userPromptOpened", on_dialog_opened },
+        { "browsingContext.userPromptClosed", on_dialog_closed },
+        { "input.fileDialogOpened", on_chooser },
+        { "log.entryAdded", on_log },
+        {},
+};

@@ -1,0 +1,54 @@
+/* Sending a command whose reply ends a part of a future. */
+
+#include "engine/model.h"
+
+typedef struct Part {
+        Future *future;
+        Decoder decoder;
+        const Engine *engine;
+} Part;
+
+const char *reply_error(const json_t *reply) {
+        const json_t *error = json_object_get(reply, "error");
+
+        return json_get_string(json_is_string(error) ? reply : error, "message")
+                       ?: json_get_string(reply, WIRE_UNREADABLE);
+}
+
+void reply_decode(Future *future, json_t *reply) {
+        if (reply_error(reply)) {
+                _cleanup_free_ char *message = xasprintf("The browser refused: %s.", reply_error(reply));
+                future_reject(future, ERROR_ACTION_FAILED, message);
+        } else
+                future_resolve(future, json_incref(json_object_get(reply, "result")));
+}
+
+void reject_gone(Future *future, const Engine *engine) {
+        if (engine && engine->gone)
+                future_reject(future, ERROR_BROWSER_GONE, "The browser is gone. Close the task and start again.");
+        else
+                future_reject(future, ERROR_STALE_ELEMENT, "The document is gone. Take a new snapshot.");
+}
+
+void reject_script(Future *future, const char *reason) {
+        _cleanup_free_ char *quoted = quote(reason ?: "no result");
+        _cleanup_free_ char *message = xasprintf("The script failed: %s", quoted);
+
+        future_reject(future, ERROR_SCRIPT_ERROR, message);
+}
+
+static void on_reply(void *userdata, json_t *reply) {
+        _cleanup_free_ Part *part = userdata;
+
+        if (reply)
+                part->decoder(part->future, reply);
+        else
+                reject_gone(part->future, part->engine);
+}
+
+void engine_send(const Engine *engine, json_t *message, const void *owner, Future *future, Decoder decoder) {
+        Part *part = NEW(Part);
+
+        *part = (Part){ future_expect(future), decoder ?: reply_decode, engine };
+        wire_send(engine ? engine->wire : NULL, message, owner, on_reply, part);
+}
