@@ -75,8 +75,8 @@ def test_without_a_session_a_private_directory_serves_the_same_user_only(home):
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_stop_answers_the_pending_calls(daemon, pages, how):
     task = daemon.task()
-    pending = background(task.act, "navigate", url=pages.url(f"hang?stop{how}"))
-    wait_until(lambda: pages.seen(f"stop{how}"))
+    pending = background(task.act, "navigate", url=pages.url(f"hang?{how.name}"))
+    wait_until(lambda: pages.seen(f"{how.name}"))
     daemon.stop(how)
     with refused("CANCELLED"):
         pending.result()
