@@ -5,11 +5,13 @@
 
 #include <fcntl.h>
 #include <libwebsockets.h>
+#include <malloc.h>
 
 #include "base/fiber.h"
 #include "base/log.h"
 
 static sd_event *event;
+static sd_event_source *trim_timer;
 static struct lws_context *context;
 
 int loop_open(void) {
@@ -19,11 +21,23 @@ int loop_open(void) {
 void loop_close(void) {
         if (context)
                 lws_context_destroy(TAKE_PTR(context));
+        trim_timer = sd_event_source_unref(trim_timer);
         event = sd_event_unref(event);
 }
 
 sd_event *loop_event(void) {
         return event;
+}
+
+static int on_trim(sd_event_source *source, uint64_t time, void *userdata) {
+        trim_timer = sd_event_source_unref(trim_timer);
+        malloc_trim(0);
+        return 0;
+}
+
+void loop_trim_soon(void) {
+        if (!trim_timer)
+                sd_event_add_time_relative(event, &trim_timer, CLOCK_MONOTONIC, SEC, 0, on_trim, NULL);
 }
 
 static int ignore(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length) {

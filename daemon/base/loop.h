@@ -13,5 +13,8 @@ sd_event *loop_event(void);
 /* Made on first use. Each user adds a vhost of its own. */
 struct lws_context *loop_websockets(void);
 
+/* Has freed memory returned to the system in a second, off the path of the work that used it. */
+void loop_trim_soon(void);
+
 /* Runs until sd_event_exit(), and returns its code. */
 int loop_run(void);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define QUOTE_CHARACTERS_MAX 100
+#define QUOTE_CHUNK 4096
 
 int strv_index(const char *const *list, const char *text) {
         for (int i = 0; list && list[i]; i++)
@@ -62,38 +63,45 @@ void text_printf(Text *text, const char *format, ...) {
         }
 }
 
-static bool needs_escape(uint32_t c) {
-        return c < ' ' || c == '"' || c == '\\' || (c >= 0x7f && c <= 0x9f) || c == 0x2028 || c == 0x2029;
+/* The letter after the backslash, for those that have one. */
+static char escape_letter(char c) {
+        return (char) (c == '"' || c == '\\' ? c : c == '\n' ? 'n' : c == '\t' ? 't' : 0);
 }
 
-static void add_escape(Text *text, uint32_t c) {
-        if (c == '"' || c == '\\')
-                text_printf(text, "\\%c", (char) c);
-        else if (c == '\n')
-                text_add(text, "\\n");
-        else if (c == '\t')
-                text_add(text, "\\t");
-        else
-                text_printf(text, "\\u%04x", c);
+/* Writes at most six bytes for each one that it reads. */
+static char *put_quoted(char *out, const char **cursor, const char *stop, const char *end) {
+        const char *p = *cursor;
+
+        while (p < stop) {
+                uint32_t c = (unsigned char) *p;
+
+                if (c >= ' ' && c < 0x7f && c != '"' && c != '\\')
+                        *out++ = *p++;
+                else if (escape_letter(*p)) {
+                        *out++ = '\\';
+                        *out++ = escape_letter(*p++);
+                } else {
+                        size_t n = utf8_decode(p, end - p, &c);
+
+                        if (n > 0 && c > 0x9f && c != 0x2028 && c != 0x2029)
+                                out = mempcpy(out, p, n);
+                        else
+                                out += sprintf(out, "\\u%04x", n > 0 ? c : 0xfffd);
+                        p += MAX(n, 1);
+                }
+        }
+        *cursor = p;
+        return out;
 }
 
 void text_add_quoted(Text *text, const char *string) {
-        const char *end = string + strlen(string), *plain = string;
-
         text_add_bytes(text, "\"", 1);
-        for (const char *p = string; p < end;) {
-                uint32_t c = (unsigned char) *p;
-                size_t n = c < 0x80 ? 1 : utf8_decode(p, end - p, &c);
+        for (const char *end = string + strlen(string); string < end;) {
+                size_t n = MIN(end - string, QUOTE_CHUNK);
+                const char *out = put_quoted(text_reserve(text, 6 * n), &string, string + n, end);
 
-                if (n > 0 && !needs_escape(c)) {
-                        p += n;
-                        continue;
-                }
-                text_add_bytes(text, plain, p - plain);
-                add_escape(text, n > 0 ? c : 0xfffd);
-                plain = p += MAX(n, 1);
+                text->length = out - text->data;
         }
-        text_add_bytes(text, plain, end - plain);
         text_add_bytes(text, "\"", 1);
 }
 

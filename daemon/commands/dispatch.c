@@ -119,6 +119,7 @@ static void call_main(void *userdata) {
                 error_clear(&request->error);
         call->reply(request);
         log_outcome(request, command, now() - start);
+        loop_trim_soon();
         n_pending--;
         condition_signal(&answered);
 }

@@ -9,7 +9,8 @@
 #define EXIT_NO_INSTANCE 3
 
 static void print_reply(const Client *client, const char *reply) {
-        _cleanup_json_ json_t *envelope = client->json ? NULL : json_loads(reply, 0, NULL);
+        _cleanup_free_ char *copy = client->json ? NULL : xstrdup(reply);
+        _cleanup_json_ json_t *envelope = copy ? json_parse_repairing(copy, strlen(copy), NULL) : NULL;
         _cleanup_(text_clear) Text out = {}, complaint = {};
 
         if (client->json) {

@@ -65,6 +65,35 @@ static void test_json_repair(void **state) {
         assert_null(repaired("\"\xe5"));
 }
 
+/* Long strings take a path of their own, which must agree with the other and with jansson. */
+static void test_long_strings_read_like_short_ones(void **state) {
+        static const char piece[] =
+                "a\\n\\\"\\\\\\/\\b\\u00e9é\\u5207切\\ud83d\\ude00😀\\ud83d.\\u0000\\uffff\xef\xb7\x90\\\\";
+        static const char meaning[] = "a\n\"\\/\béé切切😀😀\uFFFD.\uFFFD\uFFFD\uFFFD\\";
+
+        for (int n = 1; n < 200; n += 9) {
+                _cleanup_(text_clear) Text given = {}, wanted = {}, written = {};
+
+                for (int i = 0; i < n; i++) {
+                        text_add(&given, piece);
+                        text_add(&wanted, meaning);
+                }
+
+                _cleanup_free_ char *text =
+                        xasprintf("{\"%1$s\" : [\"\\u00000\", \"%1$s\"], \"b\": \"x%1$s\"}", given.data);
+                _cleanup_free_ char *bad = xasprintf("\"%s\\q\"", given.data);
+                _cleanup_json_ json_t *value = json_parse_repairing(text, strlen(text), NULL);
+                _cleanup_json_ json_t *expected =
+                        json_pack("{s[ss] ss+}", wanted.data, "\uFFFD0", wanted.data, "b", "x", wanted.data);
+                assert_true(json_equal(value, expected));
+                assert_null(json_parse_repairing(bad, strlen(bad), NULL));
+
+                text_add_json(&written, value);
+                _cleanup_json_ json_t *again = json_loads(written.data, 0, NULL);
+                assert_true(json_equal(again, expected));
+        }
+}
+
 static void test_suggestions(void **state) {
         assert_made(suggest("clik", STRV("click", "hover")), "Did you mean click? Valid: click, hover.");
         assert_made(suggest("zoom", STRV("click", "hover")), "Valid: click, hover.");
@@ -82,6 +111,7 @@ int main(void) {
                 cmocka_unit_test(test_printf_at_every_length),
                 cmocka_unit_test(test_utf8_repair),
                 cmocka_unit_test(test_json_repair),
+                cmocka_unit_test(test_long_strings_read_like_short_ones),
                 cmocka_unit_test(test_suggestions),
                 cmocka_unit_test(test_path_is_within),
         };
