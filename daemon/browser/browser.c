@@ -167,16 +167,10 @@ static int take_profile(Request *request, Browser *browser, const Config *config
 }
 
 static int launch(Request *request, Browser *browser, const Config *config) {
-        const Launcher *launcher = launcher_of(browser->plan.type);
-
-        if (!launcher)
-                return request_fail(request, ERROR_UNSUPPORTED, "%s cannot be driven. Use a Chromium browser.",
-                                    browser->plan.type->title);
-
         int r = take_profile(request, browser, config);
         if (r < 0)
                 return r;
-        r = launcher->launch(request, browser, config);
+        r = launcher_of(browser->plan.type)->launch(request, browser, config);
         /* A browser that never ran has no claim. */
         if (r < 0 && browser->marker.type && !browser->previous.type && !profile_has_content(browser->plan.profile_dir))
                 marker_write(browser->plan.profile_dir, &(Marker){}, NULL);

@@ -13,7 +13,6 @@ typedef struct Launcher {
 
 extern const Launcher chromium_launcher, firefox_launcher;
 
-/* NULL if the family cannot be launched. */
 const Launcher *launcher_of(const BrowserType *type);
 
 /* Sets browser->engine, and what the plan left open. */

@@ -11,6 +11,7 @@
 #include "base/strv.h"
 
 #define CHROMIUM_LOCK "SingletonLock"
+#define FIREFOX_LOCK ".parentlock"
 #define STAT_FIELD_STATE 3
 #define STAT_FIELD_START 22
 #define CLOCK_SLACK_SECONDS 60
@@ -43,6 +44,16 @@ static char *process_name(long pid, time_t before) {
         return began > before + CLOCK_SLACK_SECONDS ? NULL : xstrndup(name + 1, end - name - 1);
 }
 
+/* Firefox holds a lock that ends with it. */
+static char *find_firefox(int directory) {
+        _cleanup_close_ int fd = openat(directory, FIREFOX_LOCK, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        struct flock lock = { .l_type = F_WRLCK };
+
+        return fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK
+                       ? xasprintf("Firefox, process %d", lock.l_pid)
+                       : NULL;
+}
+
 /* Chromium's link reads HOST-PID. A container's host name changes from run to run, but if the lock is known to
  * come from one of our browsers, that cannot have outlived its daemon for long. */
 static char *find_browser(int fd, bool ours) {
@@ -51,7 +62,7 @@ static char *find_browser(int fd, bool ours) {
 
         if (readlinkat(fd, CHROMIUM_LOCK, target, sizeof(target) - 1) < 0 || !strchr(target, '-') ||
             fstatat(fd, CHROMIUM_LOCK, &st, AT_SYMLINK_NOFOLLOW) < 0)
-                return NULL;
+                return find_firefox(fd);
 
         char *dash = strrchr(target, '-');
         long pid = strtol(dash + 1, NULL, 10);

@@ -43,9 +43,10 @@ typedef struct InputEvent {
         InputType type;
         Modifiers modifiers; /* held once the event is over */
 
-        Point at;    /* in the tab's viewport */
-        Point local; /* the same point in the viewport of the frame that the input is meant for */
-        Point delta; /* of the wheel */
+        Point at;     /* in the tab's viewport */
+        Point local;  /* the same point in the viewport of the frame that the input is meant for */
+        bool unaimed; /* sent to the top frame, without a look at which frame is at the point */
+        Point delta;  /* of the wheel */
         Button button;
         unsigned buttons; /* 1 << Button for each one held once the event is over */
         unsigned clicks;  /* 2 for the second click of a double click */

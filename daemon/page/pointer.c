@@ -34,6 +34,7 @@ int pointer_send(Request *request, Tab *tab, InputEvent event) {
         unsigned bit = 1U << event.button;
 
         event.local = event.at;
+        event.unaimed = true;
         event.buttons = event.type == INPUT_DOWN ? tab->buttons | bit
                         : event.type == INPUT_UP ? tab->buttons & ~bit
                                                  : tab->buttons;
@@ -57,6 +58,7 @@ static Future *send_click(Element *element, const Aim *aim, const Click *click, 
                 events[n].buttons &= ~(1U << click->button);
                 events[n++].clicks = i;
         }
+        events->unaimed = element->at_point;
         return send_events(element->tab, element->frame, events, n);
 }
 
@@ -250,8 +252,10 @@ int pointer_drag(Request *request, Element *source, Element *destination) {
                 return pointer_send(request, tab, (InputEvent){ .type = INPUT_UP, .at = aim.at });
 
         /* Whatever went wrong, the button must not stay down, nor come up over another target. */
-        InputEvent back[] = { { .type = INPUT_MOVE, .at = origin, .local = origin, .buttons = tab->buttons },
-                              { .type = INPUT_UP, .at = origin, .local = origin, .clicks = 1 } };
+        InputEvent back[] = {
+                { .type = INPUT_MOVE, .at = origin, .local = origin, .unaimed = true, .buttons = tab->buttons },
+                { .type = INPUT_UP, .at = origin, .local = origin, .clicks = 1 }
+        };
         future_unref(send_events(tab, tab->surface->top, back, ELEMENTSOF(back)));
         request->status = ACTION_UNKNOWN;
         return r;

@@ -53,9 +53,12 @@ def check_js(task, step):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_case(task, pages, case):
+def test_case(task, pages, case, engine):
     snapshot = task.snapshot(pages.url(f"cases/{case['name']}.html"))
     for step in case["steps"]:
+        if engine in step.get("unsupportedBy", []):
+            assert "Chromium" in act(task, {**step, "fails": "UNSUPPORTED"}, snapshot)
+            break
         if "act" in step:
             check_words(step, act(task, step, snapshot))
         elif "snapshot" in step:

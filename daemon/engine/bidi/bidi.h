@@ -40,7 +40,7 @@ typedef struct Errand {
         void (*sequel)(const struct Errand *errand, json_t *reply);
         Frame *frame;
         Future *future;
-        json_t *data; /* taken */
+        void *data; /* freed afterwards */
 } Errand;
 
 void bidi_send_errand(const char *method, json_t *params, Errand errand);
@@ -101,6 +101,9 @@ int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths)
 
 /* value.c: plain JSON from a RemoteValue, or NULL if it holds a cycle. */
 json_t *bidi_unwrap(json_t *remote);
+
+/* chain.c: the actions of input.performActions, or NULL if a key cannot be expressed. */
+json_t *bidi_chain(Bidi *bidi, const InputEvent *events, size_t n);
 
 /* input.c */
 Future *bidi_input(Frame *frame, const InputEvent *events, size_t n);

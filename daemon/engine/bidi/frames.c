@@ -45,6 +45,8 @@ static void on_message(Frame *frame, json_t *params) {
                 json_set_bool(frame->surface->top->notes, "opensLink", true);
         } else if (wish)
                 frame_wish_navigation(frame);
+        else if (json_get_bool(news, "dragging"))
+                json_set_bool(frame->surface->top->notes, "dragging", true);
         else if (news)
                 on_document(frame, news);
 }

@@ -1,6 +1,6 @@
 // WebDriver BiDi cannot address a document, only a frame, and does not tell what a page is about to do. This runs beside
 // the page script and makes up for both: it names each document by a token that every call must bring, and reports
-// wishes for a navigation or a tab.
+// native drags and wishes for a navigation or a tab.
 
 /** @param {(message: string) => void} send */
 function makeHerald(send) {
@@ -17,6 +17,7 @@ function makeHerald(send) {
             setTimeout(() => event.defaultPrevented || tell({ wish: 'tab' }));
     }
 
+    const onDrag = (/** @type {Event} */ event) => event.isTrusted && tell({ dragging: true });
     const onNavigate = (/** @type {any} */ event) => event.destination.sameDocument || tell({ wish: 'navigation' });
 
     return {
@@ -27,6 +28,7 @@ function makeHerald(send) {
             if (named !== document) [named, token] = [document, String(Math.random())];
             addEventListener('click', onClick, true);
             addEventListener('auxclick', onClick, true);
+            addEventListener('dragenter', onDrag, true);
             Reflect.get(window, 'navigation')?.addEventListener('navigate', onNavigate);
             // An error page goes by the address that failed.
             tell({ token, asked, url: location.href, errorPage: document.documentURI !== location.href });

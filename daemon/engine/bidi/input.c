@@ -1,124 +1,13 @@
-/* Input is a chain of actions: a keyboard, a mouse and a wheel that act in turn, pausing while another does. */
+/* Firefox does not route input: it goes to the frame that it is sent to, and each frame has its own idea of which
+ * buttons are down. So the frame under a bare point is looked for, and the one that got a press keeps the pointer until
+ * the release. The notes of the top frame hold that one, as "grip". */
 
 #include "engine/bidi/bidi.h"
 
-/* WebDriver takes these private characters for keys. */
-#define SPECIAL_FIRST 0xe000
-#define SPECIAL_LAST 0xe05d
-/* Firefox skips a move to where the pointer is, so every other one is off by less than can be seen. */
-#define TREMOR 0.001
+#define OTHERS_CAN " Chrome, Chromium, Edge and Brave can."
 
-typedef enum Device {
-        DEVICE_KEYBOARD,
-        DEVICE_MOUSE,
-        DEVICE_WHEEL,
-        N_DEVICES,
-} Device;
-
-typedef struct Chain {
-        Bidi *bidi;
-        json_t *actions[N_DEVICES];
-        size_t n_ticks;
-        bool untypable;
-} Chain;
-
-static const char *special_key(const char *name) {
-        static const struct {
-                const char *name, *value;
-        } keys[] = {
-                { "Backspace", "\ue003" }, { "Tab", "\ue004" },        { "Enter", "\ue006" },
-                { "Shift", "\ue008" },     { "Control", "\ue009" },    { "Alt", "\ue00a" },
-                { "Escape", "\ue00c" },    { "PageUp", "\ue00e" },     { "PageDown", "\ue00f" },
-                { "End", "\ue010" },       { "Home", "\ue011" },       { "ArrowLeft", "\ue012" },
-                { "ArrowUp", "\ue013" },   { "ArrowRight", "\ue014" }, { "ArrowDown", "\ue015" },
-                { "Insert", "\ue016" },    { "Delete", "\ue017" },     { "F1", "\ue031" },
-                { "F2", "\ue032" },        { "F3", "\ue033" },         { "F4", "\ue034" },
-                { "F5", "\ue035" },        { "F6", "\ue036" },         { "F7", "\ue037" },
-                { "F8", "\ue038" },        { "F9", "\ue039" },         { "F10", "\ue03a" },
-                { "F11", "\ue03b" },       { "F12", "\ue03c" },        { "Meta", "\ue03d" },
-        };
-
-        for (size_t i = 0; i < ELEMENTSOF(keys); i++)
-                if (streq(keys[i].name, name))
-                        return keys[i].value;
-        return NULL;
-}
-
-static void add(Chain *chain, Device device, json_t *action) {
-        json_t *actions = chain->actions[device] = chain->actions[device] ?: json_array();
-
-        while (json_array_size(actions) < chain->n_ticks)
-                json_array_append_new(actions, json_pack("{ss}", "type", "pause"));
-        json_array_append_new(actions, action);
-        chain->n_ticks++;
-}
-
-/* By its name, or by the one character that it types. */
-static void add_key(Chain *chain, const char *name, bool down) {
-        const char *special = special_key(name);
-        uint32_t c = 0;
-
-        if (!special &&
-            (utf8_decode(name, strlen(name), &c) != strlen(name) || (c >= SPECIAL_FIRST && c <= SPECIAL_LAST)))
-                chain->untypable = true;
-        add(chain, DEVICE_KEYBOARD, json_pack("{ss ss}", "type", down ? "keyDown" : "keyUp", "value", special ?: name));
-}
-
-static void add_modifiers(Chain *chain, Modifiers modifiers, bool down) {
-        static const char *const names[] = { "Alt", "Control", "Meta", "Shift" };
-
-        for (size_t i = 0; i < ELEMENTSOF(names); i++)
-                if (modifiers & 1U << i)
-                        add_key(chain, names[i], down);
-}
-
-/* A line break is Shift+Enter, since Enter alone sends what is in many an editor. */
-static void add_text(Chain *chain, const char *text) {
-        for (size_t length; *text; text += length) {
-                _cleanup_free_ char *character = xstrndup(text, length = utf8_prefix(text, 1));
-                bool breaks = *text == '\n' || *text == '\r';
-
-                if (startswith(text, "\r\n"))
-                        continue;
-                add_modifiers(chain, breaks ? MODIFIER_SHIFT : 0, true);
-                add_key(chain, breaks ? "Enter" : character, true);
-                add_key(chain, breaks ? "Enter" : character, false);
-                add_modifiers(chain, breaks ? MODIFIER_SHIFT : 0, false);
-        }
-}
-
-static void add_move(Chain *chain, Point to) {
-        add(chain, DEVICE_MOUSE,
-            json_pack("{ss sf sf}", "type", "pointerMove", "x", to.x + TREMOR * (chain->bidi->n_moves++ % 2), "y",
-                      to.y));
-}
-
-static void add_pointer(Chain *chain, const InputEvent *event) {
-        if (event->type == INPUT_MOVE)
-                add_move(chain, event->local);
-        else if (event->type == INPUT_WHEEL)
-                add(chain, DEVICE_WHEEL,
-                    json_pack("{ss si si si si}", "type", "scroll", "x", (int) event->local.x, "y",
-                              (int) event->local.y, "deltaX", (int) event->delta.x, "deltaY", (int) event->delta.y));
-        else
-                add(chain, DEVICE_MOUSE,
-                    json_pack("{ss si}", "type", event->type == INPUT_DOWN ? "pointerDown" : "pointerUp", "button",
-                              event->button));
-}
-
-/* The modifiers of a key are events of their own, and a capital letter brings its Shift. */
-static void add_events(Chain *chain, const InputEvent *events, size_t n) {
-        Modifiers held = n > 0 && events->type <= INPUT_WHEEL ? events->modifiers : 0;
-
-        add_modifiers(chain, held, true);
-        for (const InputEvent *event = events; event < events + n; event++)
-                if (event->type == INPUT_TEXT)
-                        add_text(chain, event->text);
-                else if (event->type == INPUT_KEY_DOWN || event->type == INPUT_KEY_UP)
-                        add_key(chain, event->key.name, event->type == INPUT_KEY_DOWN);
-                else
-                        add_pointer(chain, event);
-        add_modifiers(chain, held, false);
+static void refuse(Future *future, const char *message) {
+        future_reject(future_expect(future), ERROR_UNSUPPORTED, message);
 }
 
 /* Input that ends its document has been delivered, but the keys that it left down must come up. */
@@ -127,35 +16,111 @@ static void on_performed(const Errand *errand, json_t *reply) {
                 future_unref(bidi_send_to(errand->frame, "input.releaseActions", NULL));
         if (bidi_lost_document(reply))
                 future_resolve(errand->future, NULL);
+        else if (streq(json_get_string(reply, "error"), "move target out of bounds"))
+                future_reject(errand->future, ERROR_UNSUPPORTED,
+                              "Firefox cannot move the pointer out of the viewport, nor out of a frame while a button "
+                              "is held." OTHERS_CAN);
         else
                 reply_decode(errand->future, reply);
 }
 
-static void perform(Frame *frame, const InputEvent *events, size_t n, Future *future) {
-        static const char *const types[N_DEVICES] = { "key", "pointer", "wheel" };
-        Chain chain = { .bidi = (Bidi *) engine_of(frame) };
-        _cleanup_json_ json_t *sources = json_array();
+/* "dragging" is the herald's news that the browser has begun a drag of its own. */
+static void follow_buttons(Frame *frame, const InputEvent *last, Future *future) {
+        json_t *notes = frame->surface->top->notes;
 
-        if (chain.bidi)
-                add_events(&chain, events, n);
-        for (Device device = 0; device < N_DEVICES; device++)
-                if (chain.actions[device])
-                        json_array_append_new(sources, json_pack("{ss ss so}", "type", types[device], "id",
-                                                                 types[device], "actions", chain.actions[device]));
-        if (chain.untypable)
-                future_reject(future_expect(future), ERROR_UNSUPPORTED,
-                              "Firefox cannot press ContextMenu, nor type the private characters U+E000 to U+E05D. "
-                              "Chrome, Chromium, Edge and Brave can.");
-        else
-                bidi_send_errand("input.performActions", json_pack("{ss sO}", "context", frame->id, "actions", sources),
-                                 (Errand){ on_performed, frame, future, NULL });
+        if (last->type == INPUT_DOWN) {
+                json_object_del(notes, "dragging");
+                json_object_set_new(notes, "grip",
+                                    json_pack("{ss sf sf}", "frame", frame->id, "x", last->local.x - last->at.x, "y",
+                                              last->local.y - last->at.y));
+        } else if (last->type == INPUT_UP && json_object_del(notes, "grip") == 0 &&
+                   json_object_del(notes, "dragging") == 0)
+                refuse(future, "The drag was called off: Firefox cannot drop what a page drags natively." OTHERS_CAN);
+}
+
+static void perform(Frame *frame, const InputEvent *events, size_t n, Future *future) {
+        if (!engine_of(frame)) {
+                reject_gone(future_expect(future), NULL);
+                return;
+        }
+
+        json_t *chain = bidi_chain((Bidi *) engine_of(frame), events, n);
+        if (!chain) {
+                refuse(future,
+                       "Firefox cannot press ContextMenu, nor type the characters U+E000 to U+E05D." OTHERS_CAN);
+                return;
+        }
+        bidi_send_errand("input.performActions", json_pack("{ss so}", "context", frame->id, "actions", chain),
+                         (Errand){ .sequel = on_performed, .frame = frame, .future = future });
+        if (n > 0 && frame->surface)
+                follow_buttons(frame, &events[n - 1], future);
+}
+
+static json_t *result_of(const json_t *reply) {
+        return bidi_unwrap(json_object_get(json_object_get(reply, "result"), "result"));
 }
 
 static void on_inserted(const Errand *errand, json_t *reply) {
-        if (json_is_false(json_object_get(json_object_get(json_object_get(reply, "result"), "result"), "value")))
-                perform(errand->frame, &(InputEvent){ .type = INPUT_TEXT, .text = json_string_value(errand->data) }, 1,
-                        errand->future);
+        _cleanup_json_ json_t *inserted = result_of(reply);
+
+        if (json_is_false(inserted))
+                perform(errand->frame, &(InputEvent){ .type = INPUT_TEXT, .text = errand->data }, 1, errand->future);
         bidi_decode_value(errand->future, reply);
+}
+
+/* Events of the pointer that share one point. */
+typedef struct Gesture {
+        size_t n;
+        InputEvent events[];
+} Gesture;
+
+static Gesture *gesture_new(const InputEvent *events, size_t n, Point shift) {
+        Gesture *gesture = xmalloc(sizeof(Gesture) + n * sizeof(InputEvent));
+
+        gesture->n = n;
+        for (size_t i = 0; i < n; i++) {
+                gesture->events[i] = events[i];
+                gesture->events[i].local = (Point){ events[i].local.x + shift.x, events[i].local.y + shift.y };
+        }
+        return gesture;
+}
+
+static Point shift_of(const json_t *object) {
+        return (Point){ json_get_number(object, "x"), json_get_number(object, "y") };
+}
+
+static void route(Frame *frame, Gesture *gesture, Future *future);
+
+static void on_frame_found(const Errand *errand, json_t *reply) {
+        _cleanup_json_ json_t *found = result_of(reply);
+        const Gesture *gesture = errand->data;
+        Frame *frame = errand->frame,
+              *child = frame->surface ? surface_find_frame(frame->surface, json_get_string(found, "window")) : NULL;
+
+        if (child)
+                route(child, gesture_new(gesture->events, gesture->n, shift_of(found)), errand->future);
+        else
+                perform(frame, gesture->events, gesture->n, errand->future);
+        future_resolve(errand->future, NULL);
+}
+
+/* Takes the gesture. */
+static void route(Frame *frame, Gesture *gesture, Future *future) {
+        Point point = gesture->events->local;
+
+        bidi_send_errand("script.callFunction", bidi_call_params(frame, "frameAt", json_pack("[ff]", point.x, point.y)),
+                         (Errand){ on_frame_found, frame, future, gesture });
+}
+
+static void send_unaimed(Frame *top, const InputEvent *events, size_t n, Future *future) {
+        const json_t *grip = json_object_get(top->notes, "grip");
+        Frame *holder = surface_find_frame(top->surface, json_get_string(grip, "frame"));
+        _cleanup_free_ Gesture *gesture = gesture_new(events, n, shift_of(holder ? grip : NULL));
+
+        if (holder)
+                perform(holder, gesture->events, n, future);
+        else
+                route(top, TAKE_PTR(gesture), future);
 }
 
 Future *bidi_input(Frame *frame, const InputEvent *events, size_t n) {
@@ -168,7 +133,9 @@ Future *bidi_input(Frame *frame, const InputEvent *events, size_t n) {
         if (n == 1 && events->type == INPUT_TEXT)
                 bidi_send_errand("script.callFunction",
                                  bidi_call_params(frame, "insertText", json_pack("[s]", events->text)),
-                                 (Errand){ on_inserted, frame, future, json_string(events->text) });
+                                 (Errand){ on_inserted, frame, future, xstrdup(events->text) });
+        else if (bidi && n > 0 && events->unaimed && TAILQ_NEXT(frame, surface_link))
+                send_unaimed(frame, events, n, future);
         else
                 perform(frame, events, n, future);
         return future;

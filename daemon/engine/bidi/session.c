@@ -35,7 +35,7 @@ static void on_reply(void *userdata, json_t *reply) {
         else
                 reject_gone(errand->future, pending->engine);
         frame_unref(errand->frame);
-        json_decref(errand->data);
+        free(errand->data);
 }
 
 void bidi_send_errand(const char *method, json_t *params, Errand errand) {

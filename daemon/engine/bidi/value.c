@@ -32,7 +32,9 @@ static json_t *unwrap(json_t *remote, json_t *seen) {
                 return json_incref(value);
         if (streq(type, "bigint"))
                 return json_sprintf("%sn", json_get_text(remote, "value"));
-        if (STR_IN_SET(type, "undefined", "null", "symbol"))
+        if (streq(type, "window"))
+                return json_string(json_get_text(value, "context"));
+        if (!type || STR_IN_SET(type, "undefined", "null", "symbol"))
                 return json_null();
         if (!STR_IN_SET(type, "array", "object"))
                 return json_object();

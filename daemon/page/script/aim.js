@@ -340,3 +340,19 @@ async function aimThrough(frame, spots) {
     if (mapped.some(Boolean)) return { spots: mapped };
     return cover ? { problem: 'obscured', cover: coverOf(cover, frame) } : { problem: 'hidden' };
 }
+
+/**
+ * For an engine that does not route input: the frame at a point, and what to add to get the same point within it.
+ * @param {number} x
+ * @param {number} y
+ */
+function frameAt(x, y) {
+    const frame = elementAt(x, y);
+    if (!(frame instanceof HTMLIFrameElement || frame instanceof HTMLFrameElement)) return null;
+
+    const box = boxOf(frame);
+    const style = getComputedStyle(frame);
+    const innerX = ((x - box.left) * frame.offsetWidth) / box.width - frame.clientLeft - parseFloat(style.paddingLeft);
+    const innerY = ((y - box.top) * frame.offsetHeight) / box.height - frame.clientTop - parseFloat(style.paddingTop);
+    return innerX < 0 || innerY < 0 ? null : { window: frame.contentWindow, x: innerX - x, y: innerY - y };
+}

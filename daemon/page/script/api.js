@@ -44,6 +44,7 @@ const api = {
     disarm,
     checkHover,
     insertText,
+    frameAt,
     adoptRoot,
     element: elementOf,
     linkFrame: numberOf,
