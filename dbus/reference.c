@@ -129,6 +129,8 @@ static void put_xml(void) {
                                                                                              ARG("data", "a{sv}", "out")
                                                                                    : task_arguments);
                 }
+        puts("    <!--\n      Tells a caller how its long command, such as a clone, is getting on.\n    -->\n"
+             "    <signal name=\"Progress\">\n      <arg name=\"message\" type=\"s\"/>\n    </signal>");
         puts("  </interface>\n</node>");
 }
 

@@ -93,6 +93,19 @@ static void call_finish(Request *request) {
         sd_bus_message_unref(call->message);
 }
 
+/* Only the caller hears it. */
+static void call_report(Request *request, const char *text) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *signal = NULL;
+        const Call *call = request->userdata;
+
+        if (sd_bus_message_new_signal(sd_bus_message_get_bus(call->message), &signal, BUS_OBJECT, BUS_INTERFACE,
+                                      "Progress") >= 0 &&
+            (!is_through_bus(call) ||
+             sd_bus_message_set_destination(signal, sd_bus_message_get_sender(call->message)) >= 0) &&
+            sd_bus_message_append(signal, "s", text) >= 0)
+                sd_bus_send(NULL, signal, NULL);
+}
+
 /* Whoever wants no reply need not stay for it. */
 static void call_abandon(Call *call, const char *reason) {
         if (sd_bus_message_get_expect_reply(call->message) > 0)
@@ -158,6 +171,7 @@ static int call_begin(Object *object, sd_bus_message *message, bool typed) {
                 return 1;
         }
 
+        request->on_progress = call_report;
         if (is_through_bus(call))
                 call_follow_caller(call);
         dispatch(object->instance, method, request, is_through_bus(call) ? TIMEOUT_BUS_MS : TIMEOUT_DEFAULT_MS,
@@ -189,7 +203,7 @@ static sd_bus_vtable typed_method(Object *object, const char *name, bool names_t
 }
 
 static void make_vtable(Object *object) {
-        sd_bus_vtable *row = object->vtable = xcalloc(n_commands + 5, sizeof(*row));
+        sd_bus_vtable *row = object->vtable = xcalloc(n_commands + 6, sizeof(*row));
 
         *row++ = (sd_bus_vtable) SD_BUS_VTABLE_START(0);
         *row++ = METHOD("Call", "s", "request\0", "s", "reply", on_envelope);
@@ -198,6 +212,7 @@ static void make_vtable(Object *object) {
         for (const Command *command = commands; command < commands + n_commands; command++)
                 if (command->scope != SCOPE_ACT)
                         *row++ = typed_method(object, command->name, command->scope != SCOPE_INSTANCE);
+        *row++ = (sd_bus_vtable) SD_BUS_SIGNAL_WITH_NAMES("Progress", "s", "message\0", 0);
         *row = (sd_bus_vtable) SD_BUS_VTABLE_END;
 }
 

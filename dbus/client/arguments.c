@@ -119,7 +119,10 @@ static int read_operand(Parser *parser, const char *word) {
         if (streq(word, "act"))
                 return 0;
 
-        int r = verb_find(word, &parser->arguments->verb, &parser->client->error);
+        bool has_two_words = streq(word, "profile") && *parser->next && !startswith(*parser->next, "-");
+        _cleanup_free_ char *name = has_two_words ? xasprintf("%s %s", word, *parser->next++) : xstrdup(word);
+
+        int r = verb_find(name, &parser->arguments->verb, &parser->client->error);
         if (r < 0)
                 return r;
         parser->params = verb_params(&parser->arguments->verb);

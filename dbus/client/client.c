@@ -1,8 +1,10 @@
 #include "client/client.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/socket.h>
 
+#include "client/print.h"
 #include "config/runtime.h"
 #include "schema/names.h"
 
@@ -87,6 +89,38 @@ static int fail_call(Client *client, const sd_bus_error *error, int r) {
                            client->port, error->message ?: strerror(-r));
 }
 
+static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        _cleanup_(text_clear) Text line = {};
+        const char *text;
+
+        if (sd_bus_message_is_signal(message, BUS_INTERFACE, "Progress") > 0 &&
+            sd_bus_message_read(message, "s", &text) > 0) {
+                print_text(&line, text);
+                fprintf(stderr, "%s\n", text_string(&line));
+        }
+        return 0;
+}
+
+static int on_reply(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        *(sd_bus_message **) userdata = sd_bus_message_ref(message);
+        return 1;
+}
+
+/* Like sd_bus_call(), which would hold back the reports of progress until the end. */
+static int await_reply(sd_bus *bus, sd_bus_message *call, sd_bus_error *error, sd_bus_message **ret) {
+        _cleanup_(sd_bus_slot_unrefp) sd_bus_slot *filter = NULL, *pending = NULL;
+
+        int r = sd_bus_add_filter(bus, &filter, on_message, NULL);
+        if (r >= 0)
+                r = sd_bus_call_async(bus, &pending, call, on_reply, ret, NO_TIMEOUT);
+        while (r >= 0 && !*ret) {
+                r = sd_bus_process(bus, NULL);
+                if (r == 0)
+                        r = sd_bus_wait(bus, NO_TIMEOUT);
+        }
+        return *ret ? sd_bus_error_copy(error, sd_bus_message_get_error(*ret)) : r;
+}
+
 int client_call(Client *client, const char *method, json_t *params, char **reply) {
         _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
         _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL, *response = NULL;
@@ -104,7 +138,7 @@ int client_call(Client *client, const char *method, json_t *params, char **reply
                 return r;
         r = make_call(client, text, &call);
         if (r >= 0)
-                r = sd_bus_call(client->bus, call, NO_TIMEOUT, &error, &response);
+                r = await_reply(client->bus, call, &error, &response);
         if (r >= 0)
                 r = sd_bus_message_read(response, "s", &answer);
         if (r < 0)

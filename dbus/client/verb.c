@@ -53,7 +53,7 @@ static int hand_over_files(Client *client, json_t *params) {
 }
 
 static int run_command(Client *client, const Verb *verb, json_t *params, char **reply) {
-        const char *method = verb->command->scope == SCOPE_ACT ? "act" : verb->name;
+        const char *method = verb->command->scope == SCOPE_ACT ? "act" : verb->command->name;
 
         if (verb->command->scope == SCOPE_ACT)
                 json_set_string(params, "kind", verb->name);
@@ -62,6 +62,27 @@ static int run_command(Client *client, const Verb *verb, json_t *params, char **
         if (r >= 0 && command_find_param(verb->command, "files"))
                 r = hand_over_files(client, params);
         return r < 0 ? r : client_call(client, method, params, reply);
+}
+
+/* Profiles are looked after before any page is opened, when no instance may be running yet. */
+static int run_launching(Client *client, const Verb *verb, json_t *params, char **reply) {
+        if (check(client, verb->command->name, params) < 0)
+                return -ERROR_INVALID_PARAMS;
+
+        int r = launch_and_connect(client);
+        return r < 0 ? r : run_command(client, verb, params, reply);
+}
+
+/* The window belongs on the caller's screen, of which the daemon may know nothing. */
+static int run_login(Client *client, const Verb *verb, json_t *params, char **reply) {
+        if (!json_object_get(params, "environment") && (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY"))) {
+                json_t *environment = json_array();
+
+                STRV_FOREACH(name, STRV("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"))
+                        json_array_append_new(environment, json_sprintf("%s=%s", name, getenv(name) ?: ""));
+                json_object_set_new(params, "environment", environment);
+        }
+        return run_launching(client, verb, params, reply);
 }
 
 static int run_call(Client *client, const Verb *verb, json_t *params, char **reply) {
@@ -144,6 +165,17 @@ static const Verb own_verbs[] = {
         },
 };
 
+/* Commands of the table that go by another name here, or need more than the call. */
+static const struct {
+        const char *method, *name;
+        int (*run)(Client *client, const Verb *verb, json_t *params, char **reply);
+} adapted[] = {
+        { "login", "login", run_login },
+        { "list_profiles", "profiles", run_launching },
+        { "clone_profile", "profile clone", run_launching },
+        { "delete_profile", "profile delete", run_launching },
+};
+
 bool verb_at(size_t index, Verb *ret) {
         if (index >= ELEMENTSOF(own_verbs) + n_commands)
                 return false;
@@ -156,6 +188,11 @@ bool verb_at(size_t index, Verb *ret) {
         *ret =
                 (Verb){ command->name, command->summary, command->positional, command->params,
                         NULL,          command,          run_command };
+        for (size_t i = 0; i < ELEMENTSOF(adapted); i++)
+                if (streq(command->name, adapted[i].method)) {
+                        ret->name = adapted[i].name;
+                        ret->run = adapted[i].run;
+                }
         return true;
 }
 
@@ -164,7 +201,7 @@ int verb_find(const char *word, Verb *ret, Error *error) {
         _cleanup_free_ const char **names = xcalloc(ELEMENTSOF(own_verbs) + n_commands + 1, sizeof(*names));
 
         for (size_t i = 0; verb_at(i, ret); i++) {
-                if (streq(ret->name, name))
+                if (streq(ret->name, name) || (ret->command && streq(ret->command->name, name)))
                         return 0;
                 names[i] = ret->name;
         }

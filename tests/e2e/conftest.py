@@ -82,3 +82,14 @@ def new_daemon(home):
 @pytest.fixture
 def daemon(new_daemon):
     return new_daemon()
+
+
+@pytest.fixture
+def site(pages):
+    return Site(pages)
+
+
+@pytest.fixture(scope="session")
+def display():
+    with x_server() as name:
+        yield name

@@ -1,0 +1,85 @@
+"""Browsers that somebody else runs."""
+
+import base64
+import json
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from harness import Task, free_port, refused, wait_until
+from harness.browsers import debugging_port, fake_profile, plain_chromium
+
+
+def open_pages(port):
+    with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/json/list") as reply:
+        return {(target["id"], target["url"]) for target in json.load(reply) if target["type"] == "page"}
+
+
+@pytest.fixture
+def theirs(home, site, display):
+    """The port and the path of a Chromium in which its user has signed in."""
+    directory = home.path / ".config/chromium"
+    with plain_chromium(home, directory, "--remote-debugging-port=0", f"{site.url}?as=ada", env={"DISPLAY": display}):
+        wait_until(lambda: site.visits, "the sign-in")
+        yield debugging_port(directory)
+
+
+def test_an_attached_browser_is_left_as_it_was(daemon, site, theirs):
+    port, path = theirs
+    before = open_pages(port)
+    for wish, leave in [
+        ({"profile": "user"}, lambda task: (task.close(), task.close(closeBrowser=True))),
+        ({"endpoint": f"http://localhost:{port}"}, lambda task: task.close(closeBrowser=True)),
+        ({"endpoint": f"http://127.0.0.1:{port}/json/version"}, lambda task: daemon.call("shutdown")),
+        ({"endpoint": f"ws://127.0.0.1:{port}{path}"}, lambda task: daemon.restart()),
+    ]:
+        receipt, task = daemon.call("start", "a", **wish), Task(daemon, "a")
+        assert (receipt["browser"]["mode"], receipt["effectiveBrowser"]) == ("attached", "chromium")
+        assert site.visit(task) == ("ada",) * 3
+        assert site.visit(daemon.task("b", profile="sandbox")) == (None,) * 3
+        daemon.call("close", "b")
+        assert len(daemon.call("list_tasks")["tasks"][0]["tabs"]) == 1
+        leave(task)
+        wait_until(lambda: open_pages(port) == before, "only the user's tab to be left")
+    assert len(site.visits) == 9
+
+
+def test_a_grid_gets_its_token_and_nobody_else_does(daemon, pages, theirs):
+    pages.add(json.dumps({"webSocketDebuggerUrl": "ws://0.0.0.0:3000/grid/session"}), "/grid/json/version")
+    pages.add("", "/grid/session", status=403)
+    with refused("POLICY_DENIED", "refused the connection") as caught:
+        daemon.task(endpoint=f"http://me:s%40cret@127.0.0.1:{pages.port}/grid/?token=t0ken")
+
+    assert [(request.path, request.headers["Authorization"]) for request in pages.seen("/grid/")] == [
+        (f"/grid/{path}?token=t0ken", "Basic " + base64.b64encode(b"me:s@cret").decode())
+        for path in ("json/version", "session")]
+    assert "t0ken" not in caught.value.message + daemon.log and "cret" not in caught.value.message + daemon.log
+
+    receipt = daemon.call("start", endpoint=f"http://127.0.0.1:{theirs[0]}", browser="brave")
+    assert (receipt["effectiveBrowser"], receipt["engineHonored"]) == ("chromium", False)
+
+
+def test_an_endpoint_that_is_no_browser(daemon, pages):
+    with refused("INVALID_PARAMS", "ws, wss, http"):
+        daemon.task(endpoint="127.0.0.1:9222")
+    with refused("BROWSER_NOT_FOUND", "404"):
+        daemon.task(endpoint=pages.url())
+    for scheme in "http", "ws":
+        with refused("BROWSER_GONE", "Cannot connect"):
+            daemon.task(endpoint=f"{scheme}://127.0.0.1:{free_port()}")
+    assert daemon.call("list_tasks") == {"tasks": [], "browser": None}
+
+
+def test_the_user_is_told_how_to_allow_debugging(home, daemon, pages):
+    directory = fake_profile(home.path / ".config/chromium")
+    stale = directory / "DevToolsActivePort"
+    stale.write_text(f"{pages.port}\n/devtools/browser/stale")
+    with refused("BROWSER_NOT_FOUND", "not running", "chrome://inspect/#remote-debugging"):
+        daemon.task(profile="user")
+    assert not pages.seen("/stale")
+
+    stale.unlink()
+    with plain_chromium(home, directory, "about:blank"):
+        wait_until((directory / "SingletonLock").is_symlink)
+        with refused("BROWSER_NOT_FOUND", "Chromium is running", "chrome://inspect/#remote-debugging"):
+            daemon.task(profile="user")
