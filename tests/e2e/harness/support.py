@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / os.environ.get("BUILD", "build")
 
 # Seconds after which something counts as hung. No test passes or fails by being quick.
-PATIENCE = 90
+PATIENCE = int(os.environ.get("PATIENCE", 90))
 
 
 def wait_until(condition, what="the condition", patience=PATIENCE):
