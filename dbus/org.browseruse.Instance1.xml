@@ -353,5 +353,11 @@
       <arg name="params" type="a{sv}" direction="in"/>
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
+    <!--
+      Tells a caller how its long command, such as a clone, is getting on.
+    -->
+    <signal name="Progress">
+      <arg name="message" type="s"/>
+    </signal>
   </interface>
 </node>

@@ -35,6 +35,16 @@ static char *next_line(char *buffer, int size, void *stream) {
         return NULL;
 }
 
+/* Returns the closing quote, or the opening one if that is a mere apostrophe. */
+static const char *skip_quoted(const char *open) {
+        for (const char *c = open + 1; *c; c++) {
+                if (*c == *open)
+                        return c;
+                c += *open == '"' && c[0] == '\\' && c[1];
+        }
+        return open;
+}
+
 /* inih would also see a comment within quotes, as in --user-agent="A ; B". */
 static char *strip_comment(const char *value) {
         const char *end;
@@ -43,7 +53,7 @@ static char *strip_comment(const char *value) {
                 if (strchr(";#", *end) && (end == value || isspace((unsigned char) end[-1])))
                         break;
                 if (strchr("\"'", *end) && (end == value || strchr(" \t=,", end[-1])))
-                        end = strchr(end + 1, *end) ?: end;
+                        end = skip_quoted(end);
         }
         while (end > value && isspace((unsigned char) end[-1]))
                 end--;

@@ -19,7 +19,8 @@ typedef struct Connection {
         BusServer *server;
         sd_bus *bus;
         Object *object;
-        sd_bus_slot *disconnected;
+        sd_bus_slot *connected, *disconnected;
+        sd_event_source *backlog;
         TAILQ_ENTRY(Connection) link;
 } Connection;
 
@@ -39,6 +40,8 @@ static void connection_free(Connection *connection) {
         if (server->listener)
                 sd_event_source_set_enabled(server->listener, SD_EVENT_ON);
         object_free(connection->object);
+        sd_event_source_disable_unref(connection->backlog);
+        sd_bus_slot_unref(connection->connected);
         sd_bus_slot_unref(connection->disconnected);
         sd_bus_close_unref(connection->bus);
         free(connection);
@@ -51,6 +54,19 @@ static int on_disconnected(sd_bus_message *message, void *userdata, sd_bus_error
         if (sd_bus_is_bus_client(connection->bus) > 0)
                 log_warning("The bus is gone. Only the private socket is served now.");
         connection_free(connection);
+        return 0;
+}
+
+static int on_backlog(sd_event_source *source, void *bus) {
+        return sd_bus_process(bus, NULL) > 0 ? 0 : sd_event_source_set_enabled(source, SD_EVENT_OFF);
+}
+
+/* A call that sd-bus has read along with the end of the handshake lies in its buffer, and no event tells of it. */
+static int on_connected(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        Connection *connection = userdata;
+
+        if (sd_event_add_defer(loop_event(), &connection->backlog, on_backlog, connection->bus) >= 0)
+                sd_event_source_set_enabled(connection->backlog, SD_EVENT_ON);
         return 0;
 }
 
@@ -68,6 +84,10 @@ static int serve(BusServer *server, sd_bus *bus) {
                 return r;
         r = sd_bus_match_signal_async(bus, &connection->disconnected, "org.freedesktop.DBus.Local", NULL,
                                       "org.freedesktop.DBus.Local", "Disconnected", on_disconnected, NULL, connection);
+        if (r >= 0)
+                r = sd_bus_match_signal_async(bus, &connection->connected, "org.freedesktop.DBus.Local", NULL,
+                                              "org.freedesktop.DBus.Local", "Connected", on_connected, NULL,
+                                              connection);
         if (r < 0)
                 return r;
         r = object_new(server->instance, bus, &connection->object);
@@ -98,6 +118,8 @@ static int serve_peer(BusServer *server, int *fd) {
         r = sd_id128_randomize(&id);
         if (r >= 0)
                 r = sd_bus_set_server(bus, true, id);
+        if (r >= 0)
+                r = sd_bus_set_connected_signal(bus, true);
         if (r >= 0)
                 r = sd_bus_add_object(bus, NULL, "/org/freedesktop/DBus", on_greeting, NULL);
         if (r >= 0)

@@ -1,6 +1,8 @@
 """The D-Bus object: typed methods, envelopes, limits and callers that leave."""
 
 import json
+import os
+import socket
 import subprocess
 from xml.etree import ElementTree
 
@@ -8,7 +10,7 @@ import pytest
 from gi.repository import Gio, GLib
 from gi.repository.GLib import Variant
 
-from harness import BUILD, ROOT, wait_until
+from harness import BUILD, PATIENCE, ROOT, wait_until
 from harness.daemon import INTERFACE, OBJECT
 
 XML = ROOT / f"dbus/{INTERFACE}.xml"
@@ -206,3 +208,16 @@ def test_the_name_has_one_owner_and_the_socket_outlives_the_bus(on_bus, home):
     daemon.bus.terminate()
     wait_until(lambda: "The bus is gone" in daemon.log)
     daemon.ctl("list-tasks")
+
+
+def test_a_call_that_arrives_with_the_handshake_is_answered(shared):
+    call = Gio.DBusMessage.new_method_call(None, OBJECT, INTERFACE, "Call")
+    call.set_body(GLib.Variant("(s)", ['{"method": "list_tasks"}']))
+    call.set_serial(1)
+    with socket.socket(socket.AF_UNIX) as peer:
+        peer.settimeout(PATIENCE)
+        peer.connect(str(shared.socket))
+        peer.sendall(b"\0AUTH EXTERNAL " + str(os.geteuid()).encode().hex().encode() + b"\r\n")
+        assert peer.recv(4096).startswith(b"OK")
+        peer.sendall(b"BEGIN\r\n" + call.to_blob(Gio.DBusCapabilityFlags.NONE))
+        assert b'{"ok":true' in peer.recv(65536)
