@@ -1,9 +1,11 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -30,4 +32,19 @@ bool path_is_within(const char *path, const char *directory) {
         const char *rest = startswith(path, directory);
 
         return rest && (rest[0] == '\0' || rest[0] == '/' || streq(directory, "/"));
+}
+
+int json_save(const char *path, const json_t *value, Error *error) {
+        _cleanup_free_ char *draft = xasprintf("%s.new", path);
+        _cleanup_(text_clear) Text text = {};
+        _cleanup_close_ int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+
+        text_add_json(&text, value);
+        errno = fd < 0 ? errno : ENOSPC; /* the reason for a short write */
+        if (fd >= 0 && write(fd, text.data, text.length) == (ssize_t) text.length && fdatasync(fd) == 0 &&
+            rename(draft, path) == 0)
+                return 0;
+        error_format(error, ERROR_INTERNAL_ERROR, "Cannot write %s: %m.", path);
+        unlink(draft);
+        return -ERROR_INTERNAL_ERROR;
 }

@@ -94,6 +94,19 @@ static void end_process(Browser *browser) {
         process_free(TAKE_PTR(browser->process));
 }
 
+/* A browser that never came up has no claim to a profile that was empty. */
+static void withdraw_claim(const Browser *browser) {
+        const Plan *plan = &browser->plan;
+
+        if (!browser->marker.type || browser->previous.type || browser->had_content)
+                return;
+        if (plan->type->family == FAMILY_CHROMIUM) {
+                _cleanup_free_ char *person = xasprintf("%s/%s", plan->profile_dir, plan->profile_directory);
+                directory_remove(person);
+        }
+        marker_write(plan->profile_dir, &(Marker){}, NULL);
+}
+
 static void supervise(void *userdata) {
         _cleanup_(browser_unrefp) Browser *browser = userdata;
 
@@ -107,6 +120,8 @@ static void supervise(void *userdata) {
                 end_process(browser);
         if (browser->engine)
                 engine_disconnect(browser->engine);
+        else if (browser->plan.mode == MODE_DRIVEN)
+                withdraw_claim(browser);
         cut_lifeline(browser);
         profile_unlock(&browser->lock);
         set_state(browser, BROWSER_ENDED);
@@ -170,11 +185,7 @@ static int launch(Request *request, Browser *browser, const Config *config) {
         int r = take_profile(request, browser, config);
         if (r < 0)
                 return r;
-        r = launcher_of(browser->plan.type)->launch(request, browser, config);
-        /* A browser that never ran has no claim. */
-        if (r < 0 && browser->marker.type && !browser->previous.type && !profile_has_content(browser->plan.profile_dir))
-                marker_write(browser->plan.profile_dir, &(Marker){}, NULL);
-        return r;
+        return launcher_of(browser->plan.type)->launch(request, browser, config);
 }
 
 int browser_open(Request *request, Browser *browser, const Config *config) {

@@ -6,11 +6,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "browser/discover.h"
 #include "browser/endpoint.h"
 #include "browser/keyring.h"
 #include "browser/launcher.h"
+#include "browser/sessions.h"
 
 static int check_port_free(const Plan *plan, Error *error) {
         _cleanup_close_ int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -97,6 +97,8 @@ static int spawn(Browser *browser, const Config *config, Error *error) {
         bool failed = piped && (pipe2(commands, O_CLOEXEC) < 0 || pipe2(replies, O_CLOEXEC) < 0);
         _cleanup_close_ int its_input = commands[0], its_output = replies[1];
 
+        /* Else crash dumps, which hold cookies, go to the data directory of the user's own browser. */
+        strv_take(&browser->plan.environment, xasprintf("BREAKPAD_DUMP_LOCATION=%s/crashes", config->cache_dir));
         browser->lifeline[0] = replies[0];
         browser->lifeline[1] = commands[1];
         if (failed)
@@ -128,11 +130,14 @@ static int connect_engine(Request *request, Browser *browser, const Config *conf
         return engine_new_cdp(request, wire, &options, &browser->engine);
 }
 
-/* A window restores the tabs that were open last, which are an agent's: loading them again could repeat what it did. */
-static void forget_tabs(const Plan *plan) {
-        _cleanup_free_ char *sessions = xasprintf("%s/%s/Sessions", plan->profile_dir, plan->profile_directory);
+/* A login window would restore the tabs that were open last, which are an agent's: loading them again could repeat
+ * what it did. */
+static int prepare_sessions(const Plan *plan, Error *error) {
+        _cleanup_free_ char *directory = xasprintf("%s/%s", plan->profile_dir, plan->profile_directory);
 
-        directory_remove(sessions);
+        if (plan->mode == MODE_LOGIN)
+                sessions_forget_tabs(directory);
+        return sessions_keep_cookies(directory, error);
 }
 
 static int launch(Request *request, Browser *browser, const Config *config) {
@@ -142,8 +147,9 @@ static int launch(Request *request, Browser *browser, const Config *config) {
         r = settle_store(request, browser, config);
         if (r < 0)
                 return r;
-        if (browser->plan.mode == MODE_LOGIN)
-                forget_tabs(&browser->plan);
+        r = prepare_sessions(&browser->plan, &request->error);
+        if (r < 0)
+                return r;
         r = spawn(browser, config, &request->error);
         if (r < 0 || browser->plan.mode == MODE_LOGIN)
                 return r;

@@ -94,12 +94,10 @@ static int copy_state(Clone *clone, const Draft *draft, Error *error) {
         _cleanup_close_ int from =
                 openat(clone->source_fd, "Local State", O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         _cleanup_json_ json_t *state = json_loadfd(from, JSON_ALLOW_NUL, NULL) ?: json_object();
-        _cleanup_close_ int to = openat(draft->fd, "Local State", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        _cleanup_free_ char *path = xasprintf("%s/Local State", draft->path);
 
         json_object_del(state, "profile");
-        if (to < 0 || json_dumpfd(state, to, JSON_COMPACT) < 0)
-                return error_set(error, ERROR_INTERNAL_ERROR, "Cannot write to %s: %m.", draft->path);
-        return 0;
+        return json_save(path, state, error);
 }
 
 static int fail_exists(const char *target, Error *error) {

@@ -1,10 +1,8 @@
 #include "browser/marker.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
-#include "base/json.h"
+#include "base/files.h"
 #include "config/paths.h"
 
 #define MARKER_VERSION 1
@@ -28,7 +26,7 @@ int marker_read(const char *directory, Marker *ret, Error *error) {
 }
 
 int marker_write(const char *directory, const Marker *marker, Error *error) {
-        _cleanup_free_ char *path = xasprintf("%s/" PROFILE_MARKER, directory), *draft = xasprintf("%s.new", path);
+        _cleanup_free_ char *path = xasprintf("%s/" PROFILE_MARKER, directory);
 
         if (!marker->type && !marker->password_store) {
                 unlink(path);
@@ -38,8 +36,5 @@ int marker_write(const char *directory, const Marker *marker, Error *error) {
         _cleanup_json_ json_t *root =
                 json_pack("{si ss* ss*}", "version", MARKER_VERSION, "browser",
                           marker->type ? marker->type->name : NULL, "passwordStore", marker->password_store);
-        _cleanup_close_ int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-        if (fd < 0 || json_dumpfd(root, fd, 0) < 0 || fdatasync(fd) < 0 || rename(draft, path) < 0)
-                return error_set(error, ERROR_INTERNAL_ERROR, "Cannot write %s: %m.", path);
-        return 0;
+        return json_save(path, root, error);
 }

@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Daemon, Home, Pages, Refused, managed  # noqa: E402
+from harness.browsers import Site, x_server  # noqa: E402
 
 
 @pytest.hookimpl(tryfirst=True)

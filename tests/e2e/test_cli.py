@@ -143,10 +143,10 @@ def test_its_own_failures_are_envelopes_too(home):
 
 
 def test_every_verb_has_help(home):
-    verbs = re.findall(r"^  ([a-z][-a-z]*) ", home.ctl("--help").stdout.split("Verbs:")[1], re.M)
+    verbs = re.findall(r"^  ([a-z][-a-z]*(?: clone| delete)?) ", home.ctl("--help").stdout.split("Verbs:")[1], re.M)
     assert {"open", "call", "start", "snapshot", "click", "get-config"} <= set(verbs)
     for verb in verbs:
-        assert home.ctl(verb, "--help").stdout.startswith(f"Usage: browserusectl {verb} ")
+        assert home.ctl(*verb.split(), "--help").stdout.startswith(f"Usage: browserusectl {verb} ")
     assert re.search("--headful.*--max-chars", home.ctl("help", "open").stdout, re.S)
 
 

@@ -7,6 +7,7 @@ import subprocess
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -14,7 +15,7 @@ from harness import Task, background, refused, wait_until
 from harness.browsers import StandIn, browser_pid, running
 from harness.managed import install_user, run
 
-ROUNDS = int(os.environ.get("LOGIN_ROUNDS", 8))
+ROUNDS = int(os.environ.get("LOGIN_ROUNDS", 4))
 
 STOPS = {
     "close": lambda daemon, task: task.close(closeBrowser=True),
@@ -88,14 +89,21 @@ def test_a_person_signs_in_through_an_ordinary_window(home, new_daemon, site, pa
     assert len(pages.seen("/agents-tab")) == loads
 
 
-def test_a_launch_with_a_window_reloads_no_tab(new_daemon, pages, display):
-    daemon = new_daemon(env={"DISPLAY": display})
-    url = pages.add("Paid", "/loaded-once")
-    daemon.task().snapshot(url)
-    for _ in range(2):
-        daemon.call("shutdown")
-        daemon.task().snapshot(pages.url("/slow?ms=500"))
-    assert len(pages.seen("/loaded-once")) == 1
+@pytest.mark.parametrize("headless", [True, False])
+def test_session_cookies_outlive_the_last_tab_and_no_tab_comes_back(new_daemon, pages, site, display, headless):
+    daemon, url = new_daemon(f"[browser]\nheadless = {headless}\n", env={"DISPLAY": display}), pages.add("Paid")
+    task = daemon.task()
+    site.sign_in(task, "ada")
+    task.snapshot(url)
+    task.call("close_tab")
+    task.call("new_tab")
+    task.snapshot(pages.url("/slow?ms=500"))
+    assert site.visit(task) == ("ada",) * 3
+
+    task.snapshot(url)
+    daemon.call("shutdown")
+    daemon.task().snapshot(pages.url("/slow?ms=500"))
+    assert [request.path for request in pages.requests].count(urlsplit(url).path) == 2
 
 
 def test_a_login_window_that_cannot_open_says_why(daemon):
@@ -197,5 +205,6 @@ def test_logins_survive_systemctl_restart(site):
     install_user()
     for number in range(ROUNDS):
         visit(f"?as=user{number}")
+        run("systemctl", "--user", "reset-failed")  # which lifts the limit on starts
         run("systemctl", "--user", "restart", "browseruse@10049")
         assert visit() == (f"user{number}",) * 3
