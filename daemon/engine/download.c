@@ -54,7 +54,7 @@ static char *move_into_place(const char *file, const char *directory, const char
         for (unsigned attempt = 0;; attempt++) {
                 _cleanup_free_ char *path = candidate_path(directory, name, attempt);
 
-                if (streq(file, path) || renameat2(AT_FDCWD, file, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
+                if (renameat2(AT_FDCWD, file, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
                         return TAKE_PTR(path);
                 if (errno != EEXIST) {
                         log_warning("Cannot give the download %s its name: %m.", file);

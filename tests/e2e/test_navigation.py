@@ -105,14 +105,15 @@ def test_frames_without_an_address_are_read(task, pages):
 def test_a_frame_that_loops_for_ever_is_marked(new_task, pages):
     task = new_task()
     spinner = pages.add("<button>Inner</button><script>onmessage = () => { const end = Date.now() + 60000;"
-                        "for (;;) { const ask = new XMLHttpRequest(); ask.open('GET', '/released', false); ask.send();"
+                        "for (;;) { for (const pause = Date.now() + 4000; Date.now() < pause;);"
+                        "const ask = new XMLHttpRequest(); ask.open('GET', '/released', false); ask.send();"
                         "if (ask.status === 200 || Date.now() > end) break } }</script>", host="localhost")
     assert "Inner" in task.snapshot(pages.add(f'<iframe title="Stuck" src="{spinner}"></iframe><button>Outer</button>'))
     pages.route(lambda handler: handler.server.stopping.wait(0.2) or handler.answer(status=404), "/released")
     task.js("frames[0].postMessage(1, '*')")
-    wait_until(lambda: pages.seen("/released"))
     try:
-        assert task.snapshot() == 'iframe "Stuck" unresponsive\nbutton "Outer" [e1]'
+        # Firefox answers calls during the request, so the frame is stuck only most of the time.
+        wait_until(lambda: task.snapshot() == 'iframe "Stuck" unresponsive\nbutton "Outer" [e1]', "the mark")
         assert task.act("click", ref="e1")["target"] == 'button "Outer" [e1]'
     finally:
         pages.add("", "/released")

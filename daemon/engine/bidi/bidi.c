@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "engine/bidi/bidi.h"
 
 /* The frames of tabs that are not ours can go without a word. */
@@ -130,12 +132,16 @@ static Future *subscribe(Engine *engine) {
         return bidi_send(engine, "session.subscribe", json_pack("{so}", "events", events));
 }
 
+/* Firefox would number a name that is taken in its own way, so it saves to a directory that stays empty. */
 static Future *catch_downloads(Engine *engine) {
         if (!engine->options.download_dir)
                 return future_new();
+
+        _cleanup_free_ char *directory = xasprintf("%s/.incoming", engine->options.download_dir);
+        mkdir(directory, 0700);
         return bidi_send(engine, "browser.setDownloadBehavior",
                          json_pack("{s{ss so}}", "downloadBehavior", "type", "allowed", "destinationFolder",
-                                   json_text(engine->options.download_dir)));
+                                   json_text(directory)));
 }
 
 static int set_up(Request *request, Engine *engine) {

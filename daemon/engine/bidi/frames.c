@@ -32,13 +32,14 @@ static void on_document(Frame *frame, const json_t *news) {
                 if (json_get_bool(news, "errorPage")) /* which fires no load event */
                         frame->phase = LOAD_FINISHED;
         }
+        json_set_bool(frame->notes, "sameOrigin", json_get_bool(news, "sameOrigin"));
         set_document(frame, token);
 }
 
 static void on_message(Frame *frame, json_t *params) {
         _cleanup_free_ char *text = xstrdup(json_get_text(json_object_get(params, "data"), "value"));
         _cleanup_json_ json_t *news = json_parse_repairing(text, strlen(text), &(json_error_t){});
-        const char *wish = json_get_string(news, "wish");
+        const char *wish = json_get_string(news, "wish"), *traversed = json_get_string(news, "traversed");
 
         if (streq(wish, "tab")) {
                 frame->surface->popup_due_until = now() + WINDOW_WISH_LIFETIME;
@@ -47,7 +48,9 @@ static void on_message(Frame *frame, json_t *params) {
                 frame_wish_navigation(frame);
         else if (json_get_bool(news, "dragging"))
                 json_set_bool(frame->surface->top->notes, "dragging", true);
-        else if (news)
+        else if (traversed && !streq(traversed, frame->url))
+                frame_commit(frame, traversed, false);
+        else if (json_get_string(news, "token"))
                 on_document(frame, news);
 }
 

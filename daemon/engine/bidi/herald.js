@@ -1,6 +1,6 @@
-// WebDriver BiDi cannot address a document, only a frame, and does not tell what a page is about to do. This runs beside
-// the page script and makes up for both: it names each document by a token that every call must bring, and reports
-// native drags and wishes for a navigation or a tab.
+// WebDriver BiDi cannot address a document, only a frame, and keeps quiet about some of what a page does. This runs
+// beside the page script and makes up for both. It names each document by a token that every call must bring, and reports
+// wishes for a navigation or a tab, native drags, and steps through the history from one fragment to another.
 
 /** @param {(message: string) => void} send */
 function makeHerald(send) {
@@ -18,6 +18,7 @@ function makeHerald(send) {
     }
 
     const onDrag = (/** @type {Event} */ event) => event.isTrusted && tell({ dragging: true });
+    const onPop = (/** @type {Event} */ event) => event.isTrusted && tell({ traversed: location.href });
     const onNavigate = (/** @type {any} */ event) => event.destination.sameDocument || tell({ wish: 'navigation' });
 
     return {
@@ -29,9 +30,11 @@ function makeHerald(send) {
             addEventListener('click', onClick, true);
             addEventListener('auxclick', onClick, true);
             addEventListener('dragenter', onDrag, true);
+            addEventListener('popstate', onPop, true);
             Reflect.get(window, 'navigation')?.addEventListener('navigate', onNavigate);
             // An error page goes by the address that failed.
-            tell({ token, asked, url: location.href, errorPage: document.documentURI !== location.href });
+            const errorPage = /^about:\w*(error|blocked)/.test(document.documentURI);
+            tell({ token, asked, url: location.href, errorPage, sameOrigin: frameElement !== null });
         },
     };
 }

@@ -89,6 +89,19 @@ static Point shift_of(const json_t *object) {
         return (Point){ json_get_number(object, "x"), json_get_number(object, "y") };
 }
 
+/* In a frame that shares the process of the top one, Firefox places a point without regard for CSS transforms. Sent
+ * to the top frame, it finds its own way. */
+static void send_through_top(Frame *top, const InputEvent *events, size_t n, Future *future) {
+        _cleanup_free_ Gesture *gesture =
+                gesture_new(events, n, (Point){ events->at.x - events->local.x, events->at.y - events->local.y });
+
+        perform(top, gesture->events, n, future);
+}
+
+static bool is_joined_to_top(const Frame *frame) {
+        return !frame->parent || (json_get_bool(frame->notes, "sameOrigin") && is_joined_to_top(frame->parent));
+}
+
 static void route(Frame *frame, Gesture *gesture, Future *future);
 
 static void on_frame_found(const Errand *errand, json_t *reply) {
@@ -99,6 +112,8 @@ static void on_frame_found(const Errand *errand, json_t *reply) {
 
         if (child)
                 route(child, gesture_new(gesture->events, gesture->n, shift_of(found)), errand->future);
+        else if (frame->surface && is_joined_to_top(frame))
+                send_through_top(frame->surface->top, gesture->events, gesture->n, errand->future);
         else
                 perform(frame, gesture->events, gesture->n, errand->future);
         future_resolve(errand->future, NULL);
@@ -136,6 +151,8 @@ Future *bidi_input(Frame *frame, const InputEvent *events, size_t n) {
                                  (Errand){ on_inserted, frame, future, xstrdup(events->text) });
         else if (bidi && n > 0 && events->unaimed && TAILQ_NEXT(frame, surface_link))
                 send_unaimed(frame, events, n, future);
+        else if (bidi && n > 0 && events->type <= INPUT_WHEEL && frame->parent && is_joined_to_top(frame))
+                send_through_top(frame->surface->top, events, n, future);
         else
                 perform(frame, events, n, future);
         return future;

@@ -63,11 +63,7 @@ const api = {
         const element = closest(hit, (each) => isControl(each) || clickables.has(each)) ?? hit;
         return { number: element ? numberOf(element) : 0 };
     },
-    describe: onElement((element) => {
-        const identity = identityOf(element);
-        acceptedIdentities.set(element, JSON.stringify(identity));
-        return identity;
-    }),
+    describe: onElement(accept),
     aim: onElement(aim),
     aimThrough: onElement(aimThrough),
     reveal: onElement((element) => (isRendered(element) ? (reveal(element, 'center'), {}) : { problem: 'hidden' })),

@@ -86,7 +86,7 @@ function beginEditing(element, replace) {
         else if (field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
         else return { needsEnd: field.value !== '' };
     } else if (matches(field, ':read-write')) {
-        selection?.selectAllChildren(field);
+        selection?.selectAllChildren(replace ? field : lastBlockOf(field));
         if (!replace) selection?.collapseToEnd();
     }
     installGuard();
@@ -214,4 +214,15 @@ function insertText(text) {
     if (field.dispatchEvent(new InputEvent('beforeinput', announcement)))
         document.execCommand('insertText', false, text);
     return true;
+}
+
+/**
+ * Text that is typed after an editor's last paragraph, rather than in it, may start a new one.
+ * @param {Element} element
+ * @returns {Element}
+ */
+function lastBlockOf(element) {
+    const last = [...element.childNodes].findLast((node) => node instanceof Element || textOf(node).trim());
+    const isBlock = last instanceof HTMLElement && !getComputedStyle(last).display.startsWith('inline');
+    return isBlock && last.isContentEditable && last.hasChildNodes() ? lastBlockOf(last) : element;
 }

@@ -21,8 +21,38 @@ const GUARDED_EVENTS = [
     'beforeinput',
 ];
 
-/** What each element was when the daemon last accepted it. @type {WeakMap<Element, string>} */
-const acceptedIdentities = new WeakMap();
+/**
+ * What each element was when the daemon last accepted it.
+ * @type {WeakMap<Element, {parts: string[], ticking: boolean[], refused: boolean}>}
+ */
+const acceptances = new WeakMap();
+
+/** @param {ReturnType<typeof identityOf>} identity */
+const partsOf = ({ role, name, url, surroundings }) => [role, name, url, ...surroundings.split(/[\r\f]/)];
+
+/**
+ * A counter may tick faster than a press arrives. If the daemon tries again after a refusal, it has judged that what
+ * changed only ticks, and the digits of those parts are let pass.
+ * @param {Element} element
+ */
+function accept(element) {
+    const identity = identityOf(element);
+    const parts = partsOf(identity);
+    const last = acceptances.get(element);
+    const ticking = last?.refused ? parts.map((part, i) => last.ticking[i] || part !== last.parts[i]) : [];
+    acceptances.set(element, { parts, ticking, refused: false });
+    return identity;
+}
+
+/** @param {Element} element */
+function isAsAccepted(element) {
+    const last = acceptances.get(element);
+    if (!last) return false;
+    const gist = (/** @type {string[]} */ parts) =>
+        parts.map((part, i) => (last.ticking[i] ? part.replace(/\d+/g, '0') : part)).join('\r');
+    last.refused = gist(partsOf(identityOf(element))) !== gist(last.parts);
+    return !last.refused;
+}
 
 class Guard {
     /** @type {Guard | null} */
@@ -83,8 +113,7 @@ class Guard {
             return onTarget || redrawn ? undefined : this.refuse('partial');
         }
         if (!onTarget) return this.refuse('missed');
-        if (!this.resumed && JSON.stringify(identityOf(this.target)) !== acceptedIdentities.get(this.target))
-            return this.refuse('changed');
+        if (!this.resumed && !isAsAccepted(this.target)) return this.refuse('changed');
         this.boxAtPress = boxOf(this.target);
         if (this.clicks === 0) this.finish();
     }
