@@ -22,7 +22,7 @@ def pages():
         yield server
 
 
-@pytest.fixture(scope="session", params=["chromium"])
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
 def engine(request):
     """The browser behind `shared` and `task`."""
     return request.param
