@@ -7,6 +7,8 @@
 #include "browser/lock.h"
 #include "config/paths.h"
 
+#define PROMPT_TIMEOUT (120 * SEC)
+
 #define HOW_TO_ALLOW                                                                                                   \
         "In that browser (Chrome or Chromium 144 or later), open chrome://inspect/#remote-debugging, allow remote "    \
         "debugging, and start again."
@@ -55,6 +57,8 @@ static int connect_to_user(Request *request, Plan *plan, Wire **ret) {
         int r = find_user_browser(plan, &endpoint, &request->error);
         if (r < 0)
                 return r;
+        if (!json_object_get(request->params, "timeoutMs"))
+                request_set_timeout(request, PROMPT_TIMEOUT);
         request_progress(request, "Waiting for the user to allow debugging in %s", plan->type->title);
         r = endpoint_connect(request, endpoint, ret);
         if (r == -ERROR_POLICY_DENIED || r == -ERROR_TIMEOUT)

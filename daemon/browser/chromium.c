@@ -12,6 +12,9 @@
 #include "browser/launcher.h"
 #include "browser/sessions.h"
 
+/* Parts of the toolbar, which get a renderer of their own at each start even where nobody can see them. */
+#define UNSEEN_FEATURES "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
+
 static int check_port_free(const Plan *plan, Error *error) {
         _cleanup_close_ int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
         struct sockaddr_in address = { AF_INET, htons(plan->debug_port), { htonl(INADDR_LOOPBACK) }, {} };
@@ -77,9 +80,10 @@ static Strv make_arguments(const Browser *browser, const Config *config) {
                 strv_add(&list, "--remote-debugging-pipe");
         if (plan->debug_port != DEBUG_PORT_OFF)
                 strv_take(&list, xasprintf("--remote-debugging-port=%d", plan->debug_port));
-        if (plan->headless)
+        if (plan->headless) {
                 strv_add(&list, "--headless=new");
-        else if (!plan_getenv(plan, "DISPLAY"))
+                strv_add(&list, "--disable-features=" UNSEEN_FEATURES);
+        } else if (!plan_getenv(plan, "DISPLAY"))
                 strv_add(&list, "--ozone-platform=wayland");
         if (!plan->sandbox)
                 strv_add(&list, "--no-sandbox");

@@ -8,6 +8,8 @@
 #include "base/text.h"
 
 #define LINE_BYTES_MAX 65536
+#define BOM "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef struct Reader {
         const char *path;
@@ -19,6 +21,20 @@ typedef struct Reader {
         int result;
 } Reader;
 
+/* inih drops what follows a section's name without a word. With bare CRs for line ends, that is the whole file. */
+static const char *find_fault(const char *line, FILE *file) {
+        const char *start = line + strspn(line, " \t" BOM), *close = start[0] == '[' ? strchr(start, ']') : NULL;
+        const char *cr = strchr(line, '\r');
+
+        if (!strchr(line, '\n') && !feof(file))
+                return "The line is not UTF-8 text, or is longer than 65536 bytes.";
+        if (cr && cr[strspn(cr, "\r\n")])
+                return "Lines end with a bare CR. Save the file with LF or CRLF.";
+        if (close && !strchr(";#\r\n", close[1 + strspn(close + 1, " \t")]))
+                return "A section's name must be alone on its line.";
+        return NULL;
+}
+
 static char *next_line(char *buffer, int size, void *stream) {
         Reader *reader = stream;
 
@@ -28,11 +44,16 @@ static char *next_line(char *buffer, int size, void *stream) {
                 return NULL;
         }
         reader->line++;
-        if (strchr(buffer, '\n') || feof(reader->file))
-                return buffer;
-        reader->result = error_set(reader->error, ERROR_INVALID_PARAMS,
-                                   "The line is not UTF-8 text, or is longer than %d bytes.", LINE_BYTES_MAX);
-        return NULL;
+        /* They come along when settings are copied from a web page, and cannot be seen. */
+        for (char *space = buffer; (space = strstr(space, NO_BREAK_SPACE));) {
+                *space++ = ' ';
+                memmove(space, space + 1, strlen(space));
+        }
+
+        const char *fault = find_fault(buffer, reader->file);
+        if (fault)
+                reader->result = error_set(reader->error, ERROR_INVALID_PARAMS, "%s", fault);
+        return fault ? NULL : buffer;
 }
 
 /* Returns the closing quote, or the opening one if that is a mere apostrophe. */

@@ -2,11 +2,16 @@
 
 import base64
 import json
+import select
+import socket
+import socketserver
+import ssl
+from concurrent.futures import wait
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from harness import Task, free_port, refused, wait_until
+from harness import Task, background, free_port, refused, wait_until
 from harness.browsers import debugging_port, fake_profile, plain_chromium
 
 
@@ -83,3 +88,55 @@ def test_the_user_is_told_how_to_allow_debugging(home, daemon, pages):
         wait_until((directory / "SingletonLock").is_symlink)
         with refused("BROWSER_NOT_FOUND", "Chromium is running", "chrome://inspect/#remote-debugging"):
             daemon.task(profile="user")
+
+
+def test_the_user_allows_or_refuses_in_the_browsers_own_prompt(home, daemon, site, display):
+    def start_and_press(*keys):
+        """Nothing shows when the prompt takes keys, so they may come too early and have to be pressed again."""
+        start = background(daemon.task, "a", profile="user")
+        while not wait([start], 1).done:
+            home.run("xdotool", "mousemove", 300, 300, "key", *keys, env={"DISPLAY": display}, check=True)
+        return start
+
+    directory = home.path / ".config/chromium"
+    directory.mkdir()
+    (directory / "Local State").write_text('{"devtools": {"remote_debugging": {"user-enabled": true}}}')
+    (directory / "DevToolsActivePort").write_text(f"{free_port()}\n/the/port/to/use/again")
+    with plain_chromium(home, directory, f"{site.url}?as=ada", env={"DISPLAY": display}):
+        wait_until(lambda: site.visits and "again" not in debugging_port(directory)[1])
+        with refused("POLICY_DENIED", "choose Allow"):
+            start_and_press("Escape").result()
+        wait_until(lambda: not start_and_press("Tab", "Return").exception(), "the prompt to be accepted")
+        assert site.visit(Task(daemon, "a")) == ("ada",) * 3
+
+
+@pytest.fixture
+def tls_front(home, theirs):
+    """The port of a TLS proxy before that browser, and its certificate."""
+    key, certificate = home.path / "key.pem", home.path / "certificate.pem"
+    home.run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=localhost", "-keyout", key,
+             "-out", certificate, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+
+    def relay(client, *_):
+        with context.wrap_socket(client, server_side=True) as outer, \
+                socket.create_connection(("127.0.0.1", theirs[0])) as inner:
+            while data := (source := select.select([outer, inner], [], [])[0][0]).recv(65536):
+                (inner if source is outer else outer).sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), relay) as server:
+        server.daemon_threads, server.handle_error = True, lambda *_: None
+        background(server.serve_forever, 0.05)
+        yield server.server_address[1], certificate
+        server.shutdown()
+
+
+def test_tls_endpoints_are_verified(new_daemon, site, theirs, tls_front):
+    port, certificate = tls_front
+    with refused("BROWSER_GONE", "Cannot connect"):
+        new_daemon().task(endpoint=f"wss://localhost:{port}{theirs[1]}")
+    trusting = new_daemon(env={"SSL_CERT_FILE": certificate})
+    with refused("BROWSER_GONE", "Cannot connect"):
+        trusting.task(endpoint=f"wss://127.0.0.1:{port}{theirs[1]}")
+    assert site.visit(trusting.task(endpoint=f"https://localhost:{port}")) == ("ada",) * 3

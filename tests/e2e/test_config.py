@@ -22,7 +22,7 @@ UNTIDY = "\ufeff" + f"""[Browser]   ; ours
   TYPE="MSEdge"
   Headless = Yes   # no window
 \tsandbox: off
-debugport = '12345'
+debugport =\u00a0'12345'
 viewport = 800 X 600
 ; {'long ' * 400}
 
@@ -93,6 +93,8 @@ def test_the_shipped_file_shows_every_key_with_its_default(home, new_daemon):
     ("[browser]\nfileDirs = /a", ["[policy]"]),
     ("\nheadless = true", ["[browser]"]),
     ("[browser]\nheadless", ["key = value"]),
+    ("\n[policy] denyHosts = a.test", ["alone on its line"]),
+    ("\n; ours\r[policy]\rdenyHosts = a.test", ["bare CR"]),
     ("[browser]\nheadless = maybe", ["auto, true or false", "maybe"]),
     ("[browser]\ntype = safari", ["safari", "chrome, chromium, edge"]),
     ("[browser]\ndebugPort = 9222", ["9222", "10000", "no password"]),

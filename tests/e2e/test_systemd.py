@@ -184,6 +184,9 @@ def test_the_system_bus_admits_root_and_the_group_only(tmp_path, pages):
     assert "河边笔记" in run("busctl", "call", "org.browseruse.Port10049", OBJECT, INTERFACE, "Snapshot", "sa{sv}",
                          "default", 0, "--json=short")
     assert "POLICY_DENIED" in run(*as_user(), *ctl, "snapshot", status=1)
+    for words in ["start", "--endpoint", "ws://127.0.0.1:1"], ["start", "--profile", "user"], ["login"], \
+            ["start", "--user-data-dir", tmp_path], ["profile", "clone", "x", tmp_path]:
+        assert "POLICY_DENIED" in run(*ctl, "--id", "other", *words, status=1)
     daemon.terminate()
     assert daemon.wait() == 0
 
