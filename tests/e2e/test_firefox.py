@@ -1,0 +1,207 @@
+"""What is particular to Firefox. Pages and actions are tested on both engines, elsewhere."""
+
+import json
+import re
+import signal
+import socket
+import ssl
+import subprocess
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+from harness import Pages, Task, refused, wait_until
+from harness.browsers import running
+
+FIREFOX = "[browser]\ntype = firefox\n"
+
+only_firefox = pytest.mark.parametrize("engine", ["firefox"], indirect=True, scope="session")
+
+
+def modified(path):
+    try:
+        return path.stat().st_mtime
+    except FileNotFoundError:
+        return 0
+
+
+def start(daemon, **params):
+    """Gives a new task and its receipt's description of the browser."""
+    task = Task(daemon, f"firefox{next(daemon.numbers)}")
+    return task, task.call("start", **params)["browser"]
+
+
+def ask_for_session(port):
+    """What a second client gets for session.new."""
+    command = json.dumps({"id": 1, "method": "session.new", "params": {"capabilities": {}}}).encode()
+    with socket.create_connection(("127.0.0.1", port)) as connection, connection.makefile("rb") as stream:
+        connection.sendall(f"GET /session HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\n"
+                           "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+                           "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode())
+        assert b" 101 " in stream.readline()
+        while stream.readline().strip():
+            pass
+        connection.sendall(bytes([0x81, 0x80 | len(command), 1, 1, 1, 1, *(byte ^ 1 for byte in command)]))
+        length = stream.read(2)[1]
+        return json.loads(stream.read(int.from_bytes(stream.read(2), "big") if length == 126 else length))
+
+
+def test_firefox_has_its_own_profile_program_and_arguments(home, new_daemon, site):
+    program = home.path / "my-firefox"
+    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@" >"$0.arguments"\nexec firefox "$@"\n')
+    program.chmod(0o755)
+    daemon = new_daemon(f"[firefox]\npath = {program}\nextraArgs = --width 900\n")
+    site.sign_in(daemon.task(browser="chromium"), "ada")
+    daemon.call("shutdown")
+
+    task = Task(daemon, "a")
+    receipt = task.call("start", browser="firefox")
+    browser = receipt["browser"]
+    assert (receipt["effectiveBrowser"], browser["engine"], browser["mode"]) == ("firefox", "firefox", "bidi")
+    assert browser["profileDir"] == str(home.config / f"profiles/firefox-{daemon.port}")
+    assert "do not carry over" in receipt["profileNote"]
+    assert Path(f"{program}.arguments").read_text().splitlines() == [
+        "--no-remote", "--profile", browser["profileDir"], "--headless", "--remote-debugging-port=0", "--width", "900",
+        "about:blank"]
+    assert "Firefox/" in task.js("navigator.userAgent") == browser["bidi"]["userAgent"]
+    assert site.visit(task) == (None,) * 3
+
+    with refused("PROFILE_IN_USE"):
+        new_daemon(FIREFOX).task(userDataDir=browser["profileDir"])
+    task.close(closeBrowser=True)
+    assert "Firefox exited with status 0" in daemon.log
+    with refused("BROWSER_CONFLICT", "belongs to firefox"):
+        daemon.task(browser="chromium", userDataDir=browser["profileDir"])
+    with refused("UNSUPPORTED", "Chromium"):
+        daemon.task(browser="firefox", profile="user")
+
+
+def test_logins_survive_every_stop_and_no_tab_is_reloaded(home, new_daemon, site, pages):
+    (home.config / "profiles/named/work").mkdir(parents=True)
+    daemon = new_daemon(FIREFOX)
+    task, browser = start(daemon, profile="work")
+    profile = Path(browser["profileDir"])
+    assert profile.name == "work"
+
+    for user, stop in ("ada", lambda: task.close(closeBrowser=True)), ("bob", daemon.restart):
+        site.sign_in(task, user)
+        stop()
+        task = daemon.task(profile="work")
+        assert site.visit(task) == (user,) * 3
+
+    task.snapshot(pages.add("Paid", "/firefox-loaded-once"))
+    recovery, loaded = profile / "sessionstore-backups/recovery.jsonlz4", time.time()
+    wait_until(lambda: modified(recovery) > loaded, "Firefox to save its tabs")
+    daemon.stop(signal.SIGKILL)
+    wait_until(lambda: not home.processes(), "Firefox to follow the daemon")
+
+    # After such an end, the preferences that Firefox adopts for automation would be here.
+    kept = (profile / "prefs.js").read_text()
+    assert "user_pref" in kept and not (profile / "user.js").exists()
+    assert not re.findall(r'"remote\..*|.*safebrowsing.*enabled.*|.*focusmanager.*|.*settings\.server".*', kept)
+
+    assert site.visit(daemon.start().task(profile="work")) == ("bob",) * 3
+    assert len(pages.seen("/firefox-loaded-once")) == 1
+
+
+def test_a_person_signs_in_through_an_ordinary_window(home, new_daemon, site, display):
+    home.env["MOZ_DEFAULT_PREFS"] += 'pref("dom.allow_scripts_to_close_windows", true);'
+    daemon = new_daemon(FIREFOX, env={"DISPLAY": display})
+    daemon.ctl("login", f"{site.url}?as=ada&close", env={"DISPLAY": display})
+    task, browser = start(daemon)
+    assert browser["headless"] is False
+    assert site.visit(task) == ("ada",) * 3
+
+
+def test_a_profile_that_firefox_holds_is_in_use(home, new_daemon):
+    profile = home.path / "profile"
+    profile.mkdir()
+    with running(["firefox", "--headless", "--no-remote", "--profile", profile, "about:blank"], env=home.env,
+                 stderr=subprocess.DEVNULL) as firefox:
+        wait_until((profile / "compatibility.ini").exists, "Firefox to take its profile")
+        with refused("PROFILE_IN_USE", f"process {firefox.pid}"):
+            new_daemon().task(userDataDir=str(profile))
+
+
+@only_firefox
+def test_the_port_admits_nobody_else(shared):
+    task, browser = start(shared)
+    reply = ask_for_session(browser["debugPort"])
+    assert reply["error"] == "session not created", reply
+    assert task.js("1 + 1") == 2
+    task.close()
+
+
+@only_firefox
+def test_a_private_task_shares_no_login(new_task, site):
+    ordinary, private = new_task(), new_task(profile="sandbox")
+    site.sign_in(ordinary, "ada")
+    assert site.visit(private) == (None,) * 3
+    site.sign_in(private, "bob")
+    assert site.visit(ordinary) == ("ada",) * 3
+
+
+@only_firefox
+def test_certificates_are_checked(task, tmp_path):
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost", "-keyout",
+                    "key", "-out", "certificate"], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    server = Pages()
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    with server, refused("NETWORK_ERROR", "CERT"):
+        task.act("navigate", url=f"https://localhost:{server.port}/status/200")
+    assert not server.requests
+
+
+@only_firefox
+def test_keys_that_firefox_lacks_are_refused(task):
+    task.snapshot("data:text/html," + quote("<input aria-label=Name>"))
+    with refused("UNSUPPORTED", "Chromium"):
+        task.act("press", key="ContextMenu")
+    with refused("UNSUPPORTED", "Chromium"):
+        task.act("type", role="textbox", name="Name", text="a\ue006")
+    assert task.js("document.querySelector('input').value") == ""
+
+
+@only_firefox
+def test_bare_points_reach_a_cross_origin_frame(task, pages):
+    inner = pages.add("""<body style="height: 100vh; margin: 0"><script>
+        onmousedown = onmouseup = e => parent.postMessage(`${e.type} ${e.clientX},${e.clientY}`, "*");
+        parent.postMessage("ready", "*");
+    </script>""", host="localhost")
+    task.snapshot(pages.add(f"""<script>seen = []; onmessage = e => seen.push(e.data)</script>
+        <iframe src="{inner}" style="position: absolute; left: 100px; top: 50px; border: 10px solid"></iframe>"""))
+    task.act("wait", expectJs="seen.length === 1")
+    task.act("click", x=130, y=90)
+    task.act("mouse", action="down", x=140, y=100)
+    task.act("mouse", action="up", x=160, y=120, expectJs="seen.length === 5")
+    assert task.js("seen")[1:] == ["mousedown 20,30", "mouseup 20,30", "mousedown 30,40", "mouseup 50,60"]
+
+    task.act("mouse", action="down")
+    with refused("UNSUPPORTED", "out of a frame", "Chromium"):
+        task.act("mouse", action="move", x=5, y=5)
+
+
+@only_firefox
+def test_tabs_of_several_tasks_all_run_and_get_the_focus(new_task, pages):
+    url = pages.add("<input aria-label=Name onfocus=\"this.after('Focused')\">")
+    tasks = [new_task(), new_task()]
+    for task in tasks:
+        task.snapshot(url)
+    for task in tasks:
+        assert task.js("[document.visibilityState, innerWidth, innerHeight]") == ["visible", 1280, 720]
+        assert "Focused" in task.act("fill", role="textbox", name="Name", text="Ada")["diff"]
+
+
+@only_firefox
+def test_a_script_without_end_costs_only_its_tab(new_task, pages):
+    stuck, url = new_task(), pages.add("Alive")
+    stuck.snapshot(url)
+    with refused("TIMEOUT"):
+        stuck.js("for (;;);", timeoutMs=500)
+    other = new_task()
+    stuck.close()
+    assert other.snapshot(url) == '"Alive"'
