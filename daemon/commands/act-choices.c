@@ -13,8 +13,9 @@
 static int has_state(Request *request, Element *element, bool wanted) {
         _cleanup_json_ json_t *box = NULL;
 
-        int r = frame_is_navigating(element->tab->surface->top) ? 1
-                                                                : element_call(request, element, &box, "checkable", "");
+        int r = frame_is_navigating(element->tab->surface->top)
+                        ? 1
+                        : element_recall(request, element, &box, "checkable", "");
         if (script_lost_document(request, r))
                 return 1;
         return r != 0 ? r : streq(json_get_string(box, "state"), wanted ? "true" : "false");
@@ -65,6 +66,12 @@ static int set_checked(Request *request, Tab *tab, bool wanted) {
                 if (r >= 0)
                         r = await_state(request, element, wanted, clicks > 1 ? STATE_PATIENCE / 4 : STATE_PATIENCE);
         }
+        if (r == 0 && element->ref) {
+                /* The item may have left its list, and its box have gone to the next. */
+                r = element_follow(request, element);
+                if (script_lost_document(request, r))
+                        return 0;
+        }
         if (r != 0)
                 return MIN(r, 0);
         return request_fail(request, ERROR_ACTION_FAILED, "%s was clicked, but the page left it %s.", element->label,
@@ -95,7 +102,7 @@ static int select_native(Request *request, Element *list, json_t *values) {
         if (r < 0 || frame_is_navigating(tab->surface->top))
                 return r;
 
-        r = element_call(request, list, &result, "selectNative", "Ob", values, false);
+        r = element_recall(request, list, &result, "selectNative", "Ob", values, false);
         if (script_lost_document(request, r) || json_get_bool(result, "stands"))
                 return 0;
         return r < 0 ? r : request_fail(request, ERROR_ACTION_FAILED, "The page undid the choice in %s.", list->label);
@@ -104,7 +111,7 @@ static int select_native(Request *request, Element *list, json_t *values) {
 /* Options may be fetched once the list is open. */
 static int await_option(Request *request, Element *list, const char *value, usec_t patience, json_t **option) {
         for (usec_t until = now() + patience;;) {
-                int r = element_call(request, list, option, "findOption", "s", value);
+                int r = element_recall(request, list, option, "findOption", "s", value);
                 if (r != -ERROR_ELEMENT_NOT_FOUND || now() >= until)
                         return r;
 
@@ -132,7 +139,7 @@ static int select_custom(Request *request, Element *list, const char *value) {
         _cleanup_(element_freep) Element *element = NULL;
         _cleanup_json_ json_t *state = NULL, *option = NULL;
 
-        int r = element_call(request, list, &state, "inspectList", "");
+        int r = element_recall(request, list, &state, "inspectList", "s", value);
         if (r >= 0 && !json_get_bool(state, "open"))
                 r = pointer_click(request, list, &(Click){ .count = 1 });
         if (r >= 0)
@@ -156,7 +163,7 @@ int act_select(Request *request, Tab *tab) {
 
         int r = element_locate(request, tab, &list);
         if (r >= 0)
-                r = element_call(request, list, &state, "inspectList", "");
+                r = element_call(request, list, &state, "inspectList", "s", "");
         if (r < 0)
                 return r;
         if (json_get_bool(state, "native"))

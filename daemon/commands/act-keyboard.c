@@ -108,7 +108,7 @@ static int read_back(Request *request, Element *element, const char *text) {
                 if (frame_is_navigating(element->tab->surface->top))
                         return 0;
 
-                int r = element_call(request, element, &result, "holds", "s", text);
+                int r = element_recall(request, element, &result, "holds", "s", text);
                 if (script_lost_document(request, r) || json_get_bool(result, "holds"))
                         return 0;
                 if (r >= 0 && now() >= until)
@@ -147,6 +147,17 @@ static int replace_text(Request *request, Element *element, const json_t *field,
         return keyboard_insert(request, tab, element->frame, text);
 }
 
+/* If the text alone has made the page move on, Enter would go to whatever has come instead. */
+static int submit_filled(Request *request, Element *element) {
+        if (frame_is_navigating(element->tab->surface->top))
+                return 0;
+
+        int r = element_recall(request, element, NULL, "resumeEditing", "");
+        if (r < 0)
+                return script_lost_document(request, r) ? 0 : r;
+        return keyboard_press(request, element->tab, element->frame, "Enter");
+}
+
 int act_fill(Request *request, Tab *tab) {
         const char *text = json_get_text(request->params, "text");
         _cleanup_(element_freep) Element *element = NULL;
@@ -159,5 +170,5 @@ int act_fill(Request *request, Tab *tab) {
                 r = settle(request, tab);
         if (r >= 0)
                 r = read_back(request, element, text);
-        return r < 0 ? r : submit(request, tab, element->frame);
+        return r < 0 || !json_get_bool(request->params, "submit") ? r : submit_filled(request, element);
 }

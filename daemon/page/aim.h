@@ -22,7 +22,7 @@ typedef struct Aim {
 
         /* The result. */
         Point at, local;
-        unsigned receiver; /* the element, or a control that fills it */
+        unsigned receiver; /* the element, or a control that fills it; 0 for any in it */
 } Aim;
 
 int aim_at(Request *request, Element *element, Aim *aim);

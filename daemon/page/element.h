@@ -47,6 +47,19 @@ DEFINE_CLEANUP(Element *, element_free)
                       ret)
 int element_await(Request *request, const Element *element, Future *future, json_t **ret);
 
+/* Moves on to the node that the element's ref means by now. It is stale if there is none, or if it has no ref. */
+int element_follow(Request *request, Element *element);
+
+/* As element_call(), once an action may have made the page draw the element anew. */
+#define element_recall(request, element, ...)                                                                          \
+        ({                                                                                                             \
+                int _r;                                                                                                \
+                do                                                                                                     \
+                        _r = element_call(request, element, __VA_ARGS__);                                              \
+                while (script_lost_document(request, _r) && (_r = element_follow(request, element)) == 0);             \
+                _r;                                                                                                    \
+        })
+
 /* Its frame; or, if that has another document by now, one that is gone, so that no call reaches a stranger. */
 Frame *element_frame(const Element *element);
 

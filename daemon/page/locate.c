@@ -85,6 +85,20 @@ static int locate_by_ref(Request *request, Tab *tab, const char *text, Element *
         }
 }
 
+int element_follow(Request *request, Element *element) {
+        _cleanup_free_ char *ref = xasprintf("e%u", element->ref);
+        _cleanup_(element_freep) Element *heir = NULL;
+
+        if (!element->ref)
+                return request_fail(request, ERROR_STALE_ELEMENT, "%s is gone from the page. Take a new snapshot.",
+                                    element->label);
+
+        int r = locate_by_ref(request, element->tab, ref, &heir);
+        if (heir)
+                element->node = heir->node;
+        return r;
+}
+
 /* Takes the list of labels. */
 static int check_count(Request *request, const char *what, size_t n, Text *candidates) {
         _cleanup_free_ char *list = text_take(candidates);

@@ -125,6 +125,10 @@ static int attempt_once(Request *request, Element *element, Attempt *attempt, js
         if (r >= 0 && attempt->click && (!attempt->careful || is_outcome(*verdict, "landed"))) {
                 json_decref(TAKE_PTR(*verdict));
                 r = press(request, element, &attempt->aim, click, !attempt->careful, verdict);
+                /* A held press that has missed is let go while the guard still swallows the click that this makes. */
+                if (r >= 0 && click->count == 0 && !is_outcome(*verdict, "landed"))
+                        r = pointer_send(request, element->tab,
+                                         (InputEvent){ .type = INPUT_UP, .at = attempt->aim.at });
         }
         disarm(element);
         return r;
@@ -168,12 +172,6 @@ static int reach(Request *request, Element *element, const Click *click) {
                 if (unaccounted || is_outcome(verdict, "changed") || now() >= attempt.aim.until)
                         return fail_verdict(request, element, verdict);
 
-                if (click && click->count == 0 && element->tab->buttons) {
-                        r = pointer_send(request, element->tab, (InputEvent){ .type = INPUT_UP, .at = attempt.aim.at });
-                        if (r < 0)
-                                return r;
-                        request->status = before;
-                }
                 if (!is_outcome(verdict, "none"))
                         json_array_append_new(avoid, json_pack("[ff]", attempt.aim.local.x, attempt.aim.local.y));
                 attempt.careful = true;
@@ -210,7 +208,7 @@ static int move_to(Request *request, Tab *tab, Point to, unsigned steps) {
         return r;
 }
 
-/* What is being dragged may cover the destination, so that is aimed at beforehand if both are in view. */
+/* The start of a drag may move the destination. It may also cover it, and then an aim taken beforehand has to do. */
 static int carry(Request *request, Element *destination, Aim *aim, bool aimed) {
         Tab *tab = destination->tab;
         Point start = { tab->pointer.x +
@@ -218,8 +216,14 @@ static int carry(Request *request, Element *destination, Aim *aim, bool aimed) {
                         tab->pointer.y };
 
         int r = move_to(request, tab, start, 2);
-        if (r >= 0 && !aimed)
+        if (r >= 0)
+                r = settle_pause(request, tab, destination->frame, 0);
+        if (r >= 0)
                 r = aim_at(request, destination, aim);
+        if (aimed && (r == -ERROR_ELEMENT_OBSCURED || r == -ERROR_ELEMENT_HIDDEN || r == -ERROR_STALE_ELEMENT)) {
+                request_recover(request);
+                r = 0;
+        }
         if (r >= 0)
                 r = move_to(request, tab, aim->at, DRAG_STEPS);
         /* A drop needs a dragover, which comes only with the move after the dragenter. */

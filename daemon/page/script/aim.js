@@ -13,6 +13,8 @@ const ALIGNMENTS = ['center', 'end', 'start'];
 const MOVING_PROPERTIES =
     /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|offset|(max|min)?-?(width|height))/i;
 
+const SHELL_HEIGHT_MAX = 64;
+
 /** The properties that an animation changes. @param {Animation} animation */
 function animatedProperties(animation) {
     if (animation instanceof CSSTransition) return [animation.transitionProperty];
@@ -32,6 +34,12 @@ function timeLeft(animation) {
     );
 }
 
+/** As are things in motion, and the rows of a virtual list. @param {Element} element */
+function isPlacedByScript(element) {
+    const placing = /(^|[ ;])(transform|translate|top|left|right|bottom|margin-(top|left)):/;
+    return closest(element, (each) => placing.test(attribute(each, 'style') ?? '')) !== null;
+}
+
 /**
  * Watching for motion takes two frames, so it is done only where something suggests it. An endless animation, such as
  * a pulsing button, would never pass; there the guard on the press has to do.
@@ -39,11 +47,7 @@ function timeLeft(animation) {
  */
 async function isMoving(element) {
     let animated = false;
-    let scripted = false;
     closest(element, (each) => {
-        scripted ||= /(^|[ ;])(transform|translate|top|left|right|bottom|margin-(top|left)):/.test(
-            attribute(each, 'style') ?? '',
-        );
         for (const animation of Element.prototype.getAnimations.call(each)) {
             const left = timeLeft(animation);
             animated ||=
@@ -52,7 +56,7 @@ async function isMoving(element) {
                 animatedProperties(animation).some((name) => MOVING_PROPERTIES.test(name));
         }
     });
-    if (animated || !scripted) return animated;
+    if (animated || !isPlacedByScript(element)) return animated;
 
     const before = boxOf(element);
     await nextFrame();
@@ -124,10 +128,43 @@ function* spotsIn(element) {
                 Math.min(...all.map((b) => b.bottom)) - top,
             );
         });
-    for (const { x, y } of SPOTS)
-        for (const box of boxes)
-            if (box.width >= 1 && box.height >= 1)
-                yield [Math.floor(box.x + box.width * x), Math.floor(box.y + box.height * y)];
+    const shown = boxes.filter((box) => box.width >= 1 && box.height >= 1);
+    for (const spot of SPOTS) {
+        for (const box of shown) yield pointIn(box, spot);
+        // Where the middle is another's, as in an open branch of a tree, a person goes for the label.
+        const label = spot === SPOTS[0] && firstTextBox(element);
+        if (label && shown.some((box) => boxHas(box, pointIn(label, spot)))) yield pointIn(label, spot);
+    }
+}
+
+/** @type {(box: DOMRect, fractions: {x: number, y: number}) => Spot} */
+const pointIn = (box, { x, y }) => [Math.floor(box.x + box.width * x), Math.floor(box.y + box.height * y)];
+
+/** @type {(box: DOMRect, spot: Spot) => boolean} */
+const boxHas = (box, [x, y]) => x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+
+/** @param {Element} element */
+function firstTextBox(element) {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const range = document.createRange();
+    while (texts.nextNode())
+        if (/\p{L}/u.test(textOf(texts.currentNode))) {
+            range.selectNode(texts.currentNode);
+            return range.getClientRects().item(0);
+        }
+    return null;
+}
+
+/**
+ * The wrapper that draws a combobox whose input has no border, and which shows its value over that input.
+ * @param {Element} target
+ */
+function shellOf(target) {
+    if (!matches(target, 'input[role=combobox]') || parseFloat(getComputedStyle(target).borderBottomWidth) > 0) return null;
+    let shell = null;
+    for (let each = parentOf(target), depth = 0; each && depth < 2; each = parentOf(each), depth++)
+        if (each !== document.body && boxOf(each).height < SHELL_HEIGHT_MAX) shell = each;
+    return shell;
 }
 
 /**
@@ -136,8 +173,10 @@ function* spotsIn(element) {
  * @param {Element | null} hit
  */
 function receiverOf(target, hit) {
+    const shell = shellOf(target);
     let nested = null;
     for (let each = hit; each; each = parentOf(each)) {
+        if (each === shell) return nested ? null : target;
         if (each === target || (each instanceof HTMLLabelElement && each.control === target)) return nested ?? target;
         if (isControl(each) || matches(each, '[onclick], iframe') || clickables.has(each)) nested ??= each;
     }
@@ -236,12 +275,10 @@ function covers(hit, element, spot) {
  */
 function isDecoration(hit, target) {
     const wrapper = closest(target, (each) => isWithin(hit, each));
-    return (
-        hit !== null &&
-        wrapper !== null &&
-        boxOf(wrapper).height < 3 * boxOf(target).height + 20 &&
-        boxOf(hit).height < 3 * boxOf(target).height + 20
-    );
+    if (!hit || !wrapper) return false;
+    const { height } = boxOf(target);
+    const floating = closest(hit, (each) => each === wrapper || getComputedStyle(each).position === 'fixed') !== wrapper;
+    return !floating && Math.max(boxOf(wrapper).height, boxOf(hit).height) < height + Math.min(2 * height + 20, 120);
 }
 
 /**
@@ -267,7 +304,7 @@ function reveal(element, block) {
  * @returns {Promise<Refusal | {spots: Spot[], receiver: number}>}
  */
 async function aim(target, options) {
-    const faces = [target, ...new Reading().labelsOf(target)].filter(
+    const faces = [target, shellOf(target) ?? [], new Reading().labelsOf(target)].flat().filter(
         (face) => (face instanceof HTMLAreaElement || isRendered(face)) && fragmentBoxes(face).length > 0,
     );
     if (faces.length === 0) return { problem: 'hidden' };
@@ -281,17 +318,25 @@ async function aim(target, options) {
     const forced = options.attempt > 0 && window !== top && options.avoid.length === 0;
     let found = forced ? null : probe(target, faces, options);
     let cover = found?.cover;
+    const scrolls = !found?.spots.length;
     for (let i = 0; i < ALIGNMENTS.length && !found?.spots.length && !options.stay; i++) {
         reveal(faces.at(-1) ?? target, ALIGNMENTS[(i + (forced ? options.attempt - 1 : 0)) % ALIGNMENTS.length]);
         found = probe(target, faces, options);
         cover ??= found.cover;
     }
-    if (found?.spots.length) return { spots: found.spots, receiver: numberOf(found.receiver) };
+    // No guard checks keys, and while the element was awaited or scrolled to, its row may have gone to another record.
+    if (options.keyboard && found?.spots.length && (scrolls || options.attempt > 0)) {
+        if (isPlacedByScript(target)) await nextFrame();
+        if (!isAsAccepted(target)) return { problem: 'changed' };
+    }
+    if (found?.spots.length) return { spots: found.spots, receiver: options.container ? 0 : numberOf(found.receiver) };
 
     if (!options.stay) reveal(faces[0], 'center');
     const modal = modalDialog();
     if (modal && !isWithin(target, modal)) return { problem: 'obscured', cover: coverOf(modal, target) };
-    if (!cover && getComputedStyle(target).pointerEvents === 'none') return { problem: 'disabled' };
+    // An open menu may turn the pointer off for all the rest of the page.
+    if (!cover && getComputedStyle(target).pointerEvents === 'none')
+        return { problem: getComputedStyle(document.body ?? target).pointerEvents === 'none' ? 'obscured' : 'disabled' };
     return cover ? { problem: 'obscured', cover: coverOf(cover, target) } : { problem: 'hidden' };
 }
 

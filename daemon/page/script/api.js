@@ -76,6 +76,7 @@ const api = {
     ),
     inspectField: onElement(inspectField),
     beginEditing: onElement(beginEditing),
+    resumeEditing: onElement(resumeEditing),
     setFormatted: onElement(setFormatted),
     holds: onElement((element, /** @type {string} */ text) => ({ holds: holds(element, text) })),
     checkable: onElement(checkable),

@@ -29,12 +29,16 @@ function hasFocus(element) {
     );
 }
 
+/** Keys for these belong to whichever of their parts has the focus. */
+const COMPOSITE_ROLES = words('dialog alertdialog application combobox listbox menu menubar grid treegrid tree tablist toolbar radiogroup');
+
 /** @param {Element} element */
 function takeFocus(element) {
     const editor = matches(element, ':read-write:not(input, textarea)') ? closest(element, isEditingHost) : null;
     const target = editor ?? (element instanceof HTMLLabelElement ? element.control : null) ?? element;
     const prototype = target instanceof SVGElement ? SVGElement.prototype : HTMLElement.prototype;
-    if (!hasFocus(target) || !document.hasFocus()) prototype.focus.call(target, { preventScroll: true });
+    const holdsIt = COMPOSITE_ROLES.has(roleOf(target)) ? hasFocus(target) : focusedElement() === target;
+    if (!holdsIt || !document.hasFocus()) prototype.focus.call(target, { preventScroll: true });
     return hasFocus(target);
 }
 
@@ -51,11 +55,36 @@ function inspectField(element) {
     const native = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
     return {
         formatted: native && FORMATTED_TYPES.has(field.type),
-        // One of a row of narrow boxes, as for the digits of a code.
-        boxed: native && boxOf(field).width < 80 && nextElementOf(field) instanceof HTMLInputElement,
+        boxed: native && isBoxed(field),
         maxLength: native ? field.maxLength : -1,
         empty: native && field.value === '' && !field.validity.badInput,
     };
+}
+
+/**
+ * Whether a field has passed the focus to the one that the page really edits in. A trap only takes it back.
+ * @param {Element} field
+ * @param {Element | null} before what had the focus
+ */
+function isHandedOn(field, before) {
+    const heir = focusedElement();
+    if (!heir || !matches(heir, ':read-write, iframe')) return false;
+    if (isBoxed(field) && isBoxed(heir)) return true;
+    const trap = closest(before, (each) => matches(each, DIALOGS));
+    return heir !== before && !(trap && isWithin(heir, trap) && !isWithin(field, trap));
+}
+
+/** Whether it is one of a row of narrow boxes, as for the digits of a code. @param {Element} field */
+function isBoxed(field) {
+    if (boxOf(field).width >= 80) return false;
+    const row = closest(parentOf(field), (each) => Element.prototype.querySelectorAll.call(each, 'input').length > 1);
+    return row !== null && boxOf(row).height < 2 * boxOf(field).height + 40;
+}
+
+/** Brings the focus back to a field, unless the page has moved it on to another. @param {Element} element */
+function resumeEditing(element) {
+    const focused = focusedElement();
+    return (focused && matches(focused, ':read-write')) || takeFocus(fieldOf(element) ?? element) ? {} : { problem: 'no-focus' };
 }
 
 /**
@@ -68,17 +97,9 @@ function beginEditing(element, replace) {
     const field = fieldOf(element) ?? element;
     if (field instanceof HTMLInputElement && !valuesBeforeEditing.has(field))
         valuesBeforeEditing.set(field, identifyingValue(field));
-    if (!takeFocus(field)) {
-        // A page may hand the focus on to the field that it really edits in. Keys follow it there; a whole value does not.
-        const heir = focusedElement();
-        return !replace &&
-            heir &&
-            heir !== document.body &&
-            isRendered(field) &&
-            !closest(field, (each) => attribute(each, 'inert') !== null)
-            ? {}
-            : { problem: 'no-focus' };
-    }
+    const before = focusedElement();
+    // Keys follow a focus that is handed on; a whole value does not.
+    if (!takeFocus(field)) return !replace && isHandedOn(field, before) ? {} : { problem: 'no-focus' };
 
     const selection = getSelection();
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
@@ -158,8 +179,9 @@ function holds(element, text) {
     if (unspaced(value) === unspaced(text)) return true;
     if (field instanceof HTMLInputElement && FORMATTED_TYPES.has(field.type)) return value === formatted(field, text);
     if (bare(text) === '') return text === '' && bare(value) === '';
-    // "1.5" that became "15" is another number, but "1500" may become "1,500.00".
-    if (/^-?\d*\.\d+$|^-\d+$/.test(text)) return Number(value.replace(/[^\d.-]/g, '')) === Number(text);
+    // "1.5" that became "15" is another number. "1500" may become "1,500.00", but not "15.00".
+    const amount = /^\d+$/.test(text) && /^\D*[\d,]+\.\d\d\D*$/.test(value);
+    if (amount || /^-?\d*\.\d+$|^-\d+$/.test(text)) return Number(value.replace(/[^\d.-]/g, '')) === Number(text);
     if (isSecret(field)) return false;
     return (
         bare(value) === bare(text) ||

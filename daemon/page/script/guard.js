@@ -73,7 +73,7 @@ class Guard {
 
     /**
      * @param {Element | null} target null in a frame that no press is meant for
-     * @param {Element | null} receiver the target, or a control that fills it
+     * @param {number} receiver the target, or a control that fills it; 0 for any in it
      * @param {number} clicks 0 for a press that is held
      * @param {boolean} resumed the page has already seen the button go down
      */
@@ -88,8 +88,13 @@ class Guard {
     isOnTarget(event) {
         const first = event.composedPath()[0];
         this.underPointer = first instanceof Element ? elementAt(event.clientX, event.clientY, first) : null;
-        const receiver = this.target && receiverOf(this.target, this.underPointer);
-        return receiver !== null && (receiver === this.target || receiver === this.receiver);
+        return this.accepts(this.underPointer);
+    }
+
+    /** @param {Element | null} hit */
+    accepts(hit) {
+        const receiver = this.target && receiverOf(this.target, hit);
+        return receiver !== null && (receiver === this.target || !this.receiver || receiver === elementOf(this.receiver));
     }
 
     /** @param {string} outcome */
@@ -113,7 +118,7 @@ class Guard {
             return onTarget || redrawn ? undefined : this.refuse('partial');
         }
         if (!onTarget) return this.refuse('missed');
-        if (!this.resumed && !isAsAccepted(this.target)) return this.refuse('changed');
+        if (!this.resumed && (isDisabled(this.target) || !isAsAccepted(this.target))) return this.refuse('changed');
         this.boxAtPress = boxOf(this.target);
         if (this.clicks === 0) this.finish();
     }
@@ -125,7 +130,8 @@ class Guard {
             !this.isOnTarget(event) &&
             isConnected(this.target) &&
             isRendered(this.target) &&
-            hasMoved(this.target, this.boxAtPress);
+            hasMoved(this.target, this.boxAtPress) &&
+ !fragmentBoxes(this.target).some((box) => boxHas(box, [event.clientX, event.clientY]));
         if (slipped && this.landed === 0 && !hasCapture(event)) return this.refuse('slipped');
         this.resumed = false;
         if (++this.landed >= this.clicks) this.finish();
@@ -191,7 +197,7 @@ function installGuard() {
 function arm(target, receiver, clicks, resumed) {
     disarm();
     installGuard();
-    Guard.current = lastGuard = new Guard(elementOf(target), elementOf(receiver), clicks, resumed);
+    Guard.current = lastGuard = new Guard(elementOf(target), receiver, clicks, resumed);
 }
 
 /** @type {Guard | null} */
@@ -208,7 +214,5 @@ function checkHover(spot) {
     if (!guard?.target) return { outcome: 'changed' };
     if (!guard.underPointer) return { outcome: 'none' };
     const hit = guard.hovered ? elementAt(...spot) : guard.underPointer;
-    const receiver = receiverOf(guard.target, hit);
-    const onTarget = receiver !== null && (receiver === guard.target || receiver === guard.receiver);
-    return { outcome: onTarget ? 'landed' : guard.hovered ? 'revealed' : 'missed', cover: coverOf(hit, guard.target) };
+    return { outcome: guard.accepts(hit) ? 'landed' : guard.hovered ? 'revealed' : 'missed', cover: coverOf(hit, guard.target) };
 }

@@ -76,9 +76,31 @@ let optionsShownBefore = new Set();
 
 /** @param {ParentNode[]} containers */
 function shownOptions(containers) {
-    return [...new Set(containers.flatMap((container) => [...container.querySelectorAll(OPTION_ROLES)]))].filter(
-        isRendered,
-    );
+    return [...new Set(containers.flatMap((container) => [...container.querySelectorAll(OPTION_ROLES)]))].filter(isSeen);
+}
+
+/** Some lists keep options of no size for screen readers, and draw others. @param {Element} element */
+function isSeen(element) {
+    return isRendered(element) && (boxOf(element).width > 0 || getComputedStyle(element).display === 'contents');
+}
+
+/** What could be the option in a list that has no roles: clickable, with just this text. @param {string} value */
+function lookalikeOptions(value) {
+    const found = [];
+    for (const root of value ? allRoots() : [])
+        for (const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); texts.nextNode(); ) {
+            const element = tidy(textOf(texts.currentNode)) === tidy(value) && parentOf(texts.currentNode);
+            if (element && isSeen(element) && (isControl(element) || getComputedStyle(element).cursor === 'pointer')) found.push(element);
+        }
+    return found;
+}
+
+/** A long list may draw only the options in view. After its last page comes the first. @param {Element} option */
+function turnPage(option) {
+    const pane = closest(option, (each) => scrollsAlong(each, true));
+    if (!pane || pane === document.scrollingElement || !matches(pane, '[role=listbox], [role=listbox] *, :has(> [role=listbox])')) return;
+    const atEnd = pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1;
+    pane.scrollTo({ top: atEnd ? 0 : pane.scrollTop + pane.clientHeight, behavior: 'instant' });
 }
 
 /** @param {Element} element */
@@ -90,13 +112,17 @@ function ownOptions(element) {
     ]);
 }
 
-/** @param {Element} element */
-function inspectList(element) {
+/**
+ * @param {Element} element
+ * @param {string} value that will be looked for
+ */
+function inspectList(element, value) {
     const open = ownOptions(element).length > 0;
-    optionsShownBefore = new Set(attribute(element, 'aria-expanded') === 'true' ? [] : shownOptions(allRoots()));
+    const expanded = attribute(element, 'aria-expanded') === 'true';
+    optionsShownBefore = new Set([...(expanded ? [] : shownOptions(allRoots())), ...lookalikeOptions(value)]);
     return {
         native: nativeList(element) !== null,
-        open: open || attribute(element, 'aria-expanded') === 'true',
+        open: open || expanded,
         editable: matches(element, ':read-write'),
         opens:
             /combobox|listbox/.test(roleOf(element)) ||
@@ -112,11 +138,14 @@ function inspectList(element) {
  */
 function findOption(element, value) {
     const own = ownOptions(element);
-    const match = matchOption(
-        own.length > 0 ? own : shownOptions(allRoots()).filter((option) => !optionsShownBefore.has(option)),
-        value,
-    );
-    if ('problem' in match) return match;
+    /** @param {Element} option */
+    const isNew = (option) => !optionsShownBefore.has(option);
+    const options = own.length > 0 ? own : shownOptions(allRoots()).filter(isNew);
+    const match = matchOption(options.length > 0 ? options : lookalikeOptions(value).filter(isNew), value);
+    if ('problem' in match) {
+        if (match.problem === 'no-option' && options.length > 0) turnPage(options[0]);
+        return match;
+    }
     const multiple = closest(match.option, (each) => attribute(each, 'aria-multiselectable') === 'true') !== null;
     return {
         number: numberOf(match.option),
