@@ -5,8 +5,8 @@
 #include "page/budget.h"
 #include "page/diff.h"
 
-/* Wrappers are judged by their children, so the last lines of a walk that stopped early may be wrong. */
-#define LIMIT_MARGIN 2000
+/* Pruning drops the last lines of a walk that stopped early. */
+#define LIMIT_MARGIN 3000
 
 static char *scope_of(const CaptureOptions *options) {
         if (!options->viewport && !options->root)
@@ -48,13 +48,7 @@ static int count_namesakes(Request *request, Tab *tab, const View *view, Outline
         if (r < 0)
                 return r;
         outline_count_namesakes(whole);
-        for (size_t i = 0, j = 0; i < outline->n_nodes; i++)
-                for (size_t k = j; outline->nodes[i].operable && k < whole->n_nodes; k++)
-                        if (whole->nodes[k].ref == outline->nodes[i].ref) {
-                                outline->nodes[i].nth = whole->nodes[k].nth;
-                                j = k;
-                                break;
-                        }
+        outline_copy_namesakes(outline, whole);
         return 0;
 }
 
@@ -88,7 +82,7 @@ static int read_within_budget(Request *request, Tab *tab, const View *view, Text
                 int r = read_page(request, tab, view, limit, text, &outline);
                 if (r < 0)
                         return r;
-                if (!outline->partial || utf8_count(text->data, text->length) > needed - LIMIT_MARGIN / 2) {
+                if (!outline->partial || utf8_count(text->data, text->length) > view->offset + view->budget + 1) {
                         *ret = TAKE_PTR(outline);
                         return 0;
                 }
@@ -127,6 +121,8 @@ static int report_page(Request *request, Tab *tab, const View *view, const char 
         if (r < 0)
                 return r;
         observe_place(request, tab);
+        if (view->render.find && text.length == 0)
+                text_add(&text, "[nothing matches]\n");
         if (view->capture.viewport)
                 report_extent(request, outline, &text);
         report_text(request, view, &text, key, true);
@@ -184,6 +180,8 @@ int observe_diff(Request *request, Tab *tab, const View *view, const char *key) 
 
         if (view->render.nth && !seen->scope)
                 outline_count_namesakes(tab->seen);
+        else if (view->render.nth && !seen->counted)
+                outline_copy_namesakes(tab->seen_part, outline);
         render_outline(&old, seen, &comparable.render);
         compare(&diff, old.data, new.data, view, seen->partial);
         observe_place(request, tab);

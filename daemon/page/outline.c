@@ -2,6 +2,10 @@
 
 #include <ctype.h>
 
+/* A wrapper around more than this many bytes always has its line. Whether it has one then never depends on what comes
+ * much later, so the outline of a walk that stopped early is the exact start of the whole one. */
+#define BULK_MIN 1000
+
 Outline *outline_new(void) {
         return NEW(Outline);
 }
@@ -96,8 +100,8 @@ static bool repeats_a_name(const Outline *outline, size_t i) {
         if (previous && previous->depth < node->depth && streq(previous->name, node->name))
                 return true;
         for (const Node *other = previous; other || next; other = TAKE_PTR(next))
-                if (other && other->operable && other->depth == node->depth && streq(other->name, node->name) &&
-                    !STR_IN_SET(other->role, "link", "button", "generic"))
+                if (other && (other->operable || other->value[0]) && other->depth == node->depth &&
+                    streq(other->name, node->name) && !STR_IN_SET(other->role, "link", "button", "generic"))
                         return true;
         return false;
 }
@@ -120,17 +124,32 @@ static bool says_something(const Outline *outline, size_t i, size_t n_children) 
         return n_children > (STR_IN_SET(node->role, "listitem", "list", "group", "generic", "figure") ? 1 : 0);
 }
 
+static size_t bulk_of(const Node *node) {
+        return strlen(node->name) + strlen(node->value) + (node->operable ? strlen(node->role) : 0);
+}
+
 /* Backwards, so that a node's children are judged before it is. */
 static void choose_nodes(const Outline *outline, bool *keep) {
         _cleanup_free_ size_t *kept_at_depth = xcalloc(outline->n_nodes + 2, sizeof(size_t));
+        _cleanup_free_ size_t *bulk_at_depth = xcalloc(outline->n_nodes + 2, sizeof(size_t));
 
         for (size_t i = outline->n_nodes; i-- > 0;) {
                 unsigned depth = outline->nodes[i].depth;
-                size_t n_children = TAKE(kept_at_depth[depth + 1], 0);
+                size_t n_children = TAKE(kept_at_depth[depth + 1], 0), bulk = TAKE(bulk_at_depth[depth + 1], 0);
 
-                keep[i] = says_something(outline, i, n_children);
+                keep[i] = bulk > BULK_MIN || says_something(outline, i, n_children);
                 kept_at_depth[depth] += keep[i] ? 1 : n_children;
+                bulk_at_depth[depth] += bulk + bulk_of(&outline->nodes[i]);
         }
+}
+
+/* How many nodes are judged as they would be in the whole outline. */
+static size_t count_certain(const Outline *outline) {
+        size_t n = outline->n_nodes;
+
+        for (size_t bulk = 0; outline->partial && n > 0 && bulk <= BULK_MIN;)
+                bulk += bulk_of(&outline->nodes[--n]);
+        return n;
 }
 
 /* `alert` over `"Saved"` reads better as `alert "Saved"`. */
@@ -138,17 +157,18 @@ static bool absorbs(const Outline *outline, size_t i, const bool *keep) {
         const Node *node = &outline->nodes[i];
 
         return is_bare(node) && i + 1 < outline->n_nodes && keep[i + 1] && node_is_text(node + 1) &&
-               node[1].depth > node->depth && (i + 2 == outline->n_nodes || node[2].depth <= node->depth) &&
+               node[1].depth > node->depth && bulk_of(node + 1) <= BULK_MIN &&
+               (i + 2 == outline->n_nodes || node[2].depth <= node->depth) &&
                STR_IN_SET(node->role, "alert", "status", "columnheader", "rowheader", "timer", "log", "note");
 }
 
 void outline_prune(Outline *outline) {
         _cleanup_free_ bool *keep = xcalloc(outline->n_nodes, sizeof(bool));
         _cleanup_free_ unsigned *new_depth = xcalloc(outline->n_nodes + 2, sizeof(unsigned));
-        size_t n = 0;
+        size_t n = 0, n_certain = count_certain(outline);
 
         choose_nodes(outline, keep);
-        for (size_t i = 0; i < outline->n_nodes; i++) {
+        for (size_t i = 0; i < n_certain; i++) {
                 Node node = outline->nodes[i];
 
                 new_depth[node.depth + 1] = new_depth[node.depth] + keep[i];
@@ -172,6 +192,18 @@ void outline_count_namesakes(Outline *outline) {
                         node->nth = json_get_integer(counts, key);
                         json_set_integer(counts, key, node->nth + 1);
                 }
+        outline->counted = true;
+}
+
+void outline_copy_namesakes(Outline *outline, const Outline *counted) {
+        for (size_t i = 0, j = 0; i < outline->n_nodes; i++)
+                for (size_t k = j; outline->nodes[i].operable && k < counted->n_nodes; k++)
+                        if (counted->nodes[k].ref == outline->nodes[i].ref) {
+                                outline->nodes[i].nth = counted->nodes[k].nth;
+                                j = k;
+                                break;
+                        }
+        outline->counted = true;
 }
 
 /* Where one node ends and the next begins there may or may not be a space on the page, so none counts. */

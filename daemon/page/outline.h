@@ -19,6 +19,7 @@ typedef struct Outline {
         Node *nodes;
         size_t n_nodes;
         bool partial;      /* the walk stopped before the end */
+        bool counted;      /* the nodes have their nth */
         uint64_t document; /* of the top frame */
         json_t *place;     /* url, title, and for a viewport above and below */
         char *scope;       /* tells parts of a page apart; NULL for the whole */
@@ -35,12 +36,14 @@ Outline *outline_new(void);
 void outline_free(Outline *outline);
 DEFINE_CLEANUP(Outline *, outline_free)
 
-/* Parses the records of walk.js into a new array of nodes, whose strings the outline keeps. The frame may be NULL. */
+/* Parses what records.js writes into a new array of nodes, whose strings the outline keeps. The frame may be NULL. */
 Node *outline_parse(Outline *outline, Frame *frame, const char *records, size_t *ret_n);
 
-/* Drops the nodes that say nothing. */
+/* Drops the nodes that say nothing, and the last of a partial outline, of which that cannot be told. */
 void outline_prune(Outline *outline);
 void outline_count_namesakes(Outline *outline);
+/* For a part of the page: takes each nth from the node with the same ref. */
+void outline_copy_namesakes(Outline *outline, const Outline *counted);
 
 /* The index after a node's last descendant. */
 size_t outline_subtree_end(const Outline *outline, size_t index);

@@ -36,3 +36,10 @@ static inline void assert_json(const json_t *value, const char *expected) {
         assert_non_null(value);
         assert_made(json_dumps(value, JSON_ENCODE_ANY | JSON_SORT_KEYS), text);
 }
+
+/* A number below n. The sequence is the same in every run, so a failure can be repeated. */
+static inline unsigned random_below(unsigned n) {
+        static unsigned short seed[3] = { 1, 2, 3 };
+
+        return nrand48(seed) % n;
+}

@@ -16,7 +16,10 @@ const hosts = {
         this.unlikely = [];
     },
 
-    /** For one whose children are not rendered, which a root without a slot for them explains. @param {Element | null} element */
+    /**
+     * For one whose children are not rendered, which a root without a slot for them explains.
+     * @param {Element | null} element
+     */
     suspect(element) {
         if (element && !shadowOf(element) && this.likely.at(-1) !== element) this.likely.push(element);
     },
@@ -31,7 +34,10 @@ const hosts = {
         if (!custom && !HOST_TAGS.has(tag)) return;
 
         const empty = !child || (!nextOf(child) && typeOf(child) !== ELEMENT && !textOf(child).trim());
-        if (custom ? empty || matches(element, ':defined') : empty && (tag !== 'span' || boxOf(element).width > 0)) this.suspect(element);
+        const likely = custom
+            ? empty || matches(element, ':defined')
+            : empty && (tag !== 'span' || boxOf(element).width > 0);
+        if (likely) this.suspect(element);
         else if (this.unlikely.length <= UNLIKELY_HOSTS_MAX) this.unlikely.push(element);
     },
 

@@ -13,27 +13,28 @@ const HANDLE_MAX = 80;
  * @property {boolean} [referenced] within aria-labelledby, which is followed only once
  * @property {boolean} [hidden] within a hidden label, whose hidden parts count
  * @property {boolean} [labelled] within a label
+ * @property {boolean} [thorough] the content of containers counts too
  */
+
+/** Containers whose content is no part of a name around them, such as the nested items of a tree or a menu. */
+const OWN_WORLDS = words(
+    'alert alertdialog application article banner blockquote complementary dialog document feed figure ' +
+        'form grid group image listbox log main marquee math menu menubar navigation note radiogroup search status ' +
+        'tablist tabpanel timer toolbar tree treegrid',
+);
+const TRANSPARENT_TAGS = words('details img svg');
+const WORDED = /[\p{L}\p{N}]/u;
 
 /**
- * The text of a ::before or ::after.
- * @param {Element} element
- * @param {string} pseudo
+ * Only the element that is being named is asked what it owns, so no cycle of owners can arise.
+ * @param {Naming} naming
  */
-function generatedText(element, pseudo) {
-    const style = getComputedStyle(element, pseudo);
-    const content = style.content;
-    if (content === 'none' || content === 'normal' || style.display === 'none' || style.visibility !== 'visible') return '';
-
-    let text = '';
-    for (const [token, string, name] of content.matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|[\w-]+\((?:"[^"]*"|[^)])*\)|\//g)) {
-        if (token === '/') text = ' '; // alternative text follows
-        else if (name) text += attribute(element, name) ?? '';
-        else if (string)
-            text += string.replace(/\\(?:([\da-f]{1,6}) ?|(.))/gi, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
-    }
-    if (text.startsWith(' ') && content.includes(' / ')) return `${text} `;
-    return style.display === 'inline' || !text ? text : ` ${text} `;
+function ownedText(naming) {
+    const { reading, target } = naming;
+    if (attribute(target, 'aria-owns') === null) return '';
+    reading.nameHidesLines = true;
+    const owned = referenced(target, 'aria-owns').filter((each) => !isWithin(each, target) && !isWithin(target, each));
+    return owned.map((each) => ` ${partText(each, naming)}`).join('');
 }
 
 /**
@@ -41,14 +42,30 @@ function generatedText(element, pseudo) {
  * @param {Naming} naming
  * @returns {string}
  */
-function contentText(element, naming) {
-    let text = generatedText(element, '::before');
+function contentText(element, naming, tag = tagOf(element), style = getComputedStyle(element)) {
+    const root = shadowOf(element);
+    if (root) styleRules.update(root);
+    const generates = root || styleRules.incomplete || styleRules.concern(element, tag);
+    // A control that turns invisible keeps its name, and so its ref.
+    const shown = naming.hidden || element === naming.target || style.visibility === 'visible';
+
+    let text = generates ? generatedText(element, '::before') : '';
     for (const child of childrenOf(element)) {
         const type = typeOf(child);
-        if (type === TEXT) text += /** @type {Text} */ (child).data;
+        if (type === TEXT && shown) text += transformed(/** @type {Text} */ (child).data, style.textTransform);
         else if (type === ELEMENT) text += partText(/** @type {Element} */ (child), naming);
     }
-    return text + generatedText(element, '::after');
+    return generates ? text + generatedText(element, '::after') : text;
+}
+
+/**
+ * Notes that the text of an element does not get into the name.
+ * @param {Element} element
+ * @param {Naming} naming
+ */
+function passOver(element, naming) {
+    const text = tagOf(element) === 'svg' ? findIn(element, 'text') : WORDED.test(textOf(element));
+    if (text || findIn(element, NATIVE_CONTROLS)) naming.reading.nameIsContent = false;
 }
 
 /**
@@ -58,28 +75,49 @@ function contentText(element, naming) {
  */
 function partText(element, naming) {
     const tag = tagOf(element);
-    if (tag === 'br') return ' ';
+    if (tag === 'br' || tag === 'wbr') return ' ';
     if (NEVER_TEXT.has(tag) || (element === naming.target && !naming.referenced)) return '';
 
     const style = getComputedStyle(element);
     const display = style.display;
-    if (!naming.hidden && (display === 'none' || display === '' || style.visibility !== 'visible')) return '';
+    if (!naming.hidden && (display === 'none' || display === '')) return '';
+
+    // What is invisible may hold something that is not.
+    if (!naming.hidden && style.visibility !== 'visible')
+        return firstElementOf(element) ? contentText(element, naming, tag, style) : '';
 
     const notable = matches(element, NOTABLE);
     const role = notable ? roleOf(element, tag) : nativeRole(element, tag);
-    if (CONTROL_ROLES.has(role) || role === 'iframe' || (notable && invitesInput(element))) naming.reading.nameHidesLines = true;
-    if (notable && !naming.hidden && attribute(element, 'aria-hidden') === 'true') return '';
-    // The nested items of a tree or a menu are no part of their parent's name.
-    if (['group', 'menu', 'tree', 'listbox'].includes(role) && !naming.referenced && tag !== 'select' && tag !== 'details') {
+    if (CONTROL_ROLES.has(role) || role === 'iframe' || (notable && invitesInput(element)))
         naming.reading.nameHidesLines = true;
-        return ' ';
-    }
 
-    const own = role || notable ? (embeddedValue(element, role) ?? authoredName(element, tag, naming)) : null;
-    if (own !== null) return ` ${own} `;
-    const text = contentText(element, naming);
-    if (role && !text.trim()) return ` ${attribute(element, 'title') ?? ''} `;
-    return display === 'inline' || display === 'contents' ? text : ` ${text} `;
+    let text = role || notable || tag === 'rt' ? substitute(element, tag, role, naming) : null;
+    if (text !== null) {
+        passOver(element, naming);
+        if (text) return ` ${text} `;
+    } else {
+        text = contentText(element, naming, tag, style);
+        if (role && !text.trim()) return ` ${attribute(element, 'title') ?? ''} `;
+    }
+    return display === 'inline' || display.startsWith('ruby') ? text : ` ${text} `;
+}
+
+/**
+ * What stands in a name in place of an element's content, or null.
+ * @param {Element} element
+ * @param {string} tag
+ * @param {string} role
+ * @param {Naming} naming
+ */
+function substitute(element, tag, role, naming) {
+    if (tag === 'rt' || (tag === 'img' && !role)) return '';
+    if (!naming.hidden && attribute(element, 'aria-hidden') === 'true') return '';
+
+    const own = embeddedValue(element, role) ?? authoredName(element, tag, naming);
+    if (own !== null || naming.referenced || naming.thorough) return own;
+    // A table without headers only lays out its content.
+    const apart = role === 'table' ? findIn(element, 'th, caption') : OWN_WORLDS.has(role);
+    return apart && !TRANSPARENT_TAGS.has(tag) ? '' : null;
 }
 
 /**
@@ -100,7 +138,7 @@ function joinedText(sources, naming) {
     const texts = sources.map((source) => {
         const inner = { ...naming, hidden: !isRendered(source) || attribute(source, 'aria-hidden') === 'true' };
         if (naming.referenced) return partText(source, inner);
-        return attribute(source, 'aria-label') ?? contentText(source, inner);
+        return attribute(source, 'aria-label') || contentText(source, inner).trim() || attribute(source, 'title');
     });
     return texts.join(' ').trim() || null;
 }
@@ -121,12 +159,14 @@ function authoredName(element, tag, naming) {
     if (label?.trim()) return label;
 
     if (LABELABLE.has(tag) && !naming.labelled) {
-        const name = joinedText(naming.reading.labelsOf(element), { reading: naming.reading, target: element, labelled: true });
+        const { reading } = naming;
+        const name = joinedText(reading.labelsOf(element), { reading, target: element, labelled: true });
         if (name) return name;
     }
     if (element instanceof HTMLInputElement) return buttonInputName(element);
     if (tag === 'img' || tag === 'area') return attribute(element, 'alt') || null;
-    if (tag === 'option' || tag === 'optgroup') return attribute(element, 'label') || (tag === 'option' ? textOf(element) : null);
+    if (tag === 'option') return attribute(element, 'label') || textOf(element);
+    if (tag === 'optgroup') return attribute(element, 'label');
 
     const caption = CAPTIONS.has(tag) ? findIn(element, `:scope > ${CAPTIONS.get(tag)}`) : null;
     if (!caption) return null;
@@ -164,11 +204,57 @@ function nameOf(reading, element, role, tag = tagOf(element)) {
     reading.nameIsContent = reading.nameHidesLines = false;
     if (authored !== null) return tidy(authored);
 
-    if (NAME_FROM_CONTENT_ROLES.has(role) || role === 'generic') {
-        const text = tidy(contentText(element, naming));
-        if (role === 'generic' && text.length > HANDLE_MAX) return `${text.slice(0, HANDLE_MAX).replace(/[\ud800-\udbff]$/, '')}…`;
-        reading.nameIsContent = text !== '';
-        if (text) return text;
+    const text = NAME_FROM_CONTENT_ROLES.has(role) || role === 'generic' ? contentName(naming, role, tag) : '';
+    if (text) return text;
+    const hint = attribute(element, 'title') || attribute(element, 'placeholder');
+    return tidy(hint || attribute(element, 'aria-placeholder') || '');
+}
+
+/**
+ * @param {Naming} naming
+ * @param {string} role
+ * @param {string} tag
+ */
+function contentName(naming, role, tag) {
+    const { reading, target } = naming;
+    reading.nameIsContent = true;
+    let text = tidy(contentText(target, naming, tag) + ownedText(naming));
+    // Browsers leave a link around a whole article without a name, and nobody could choose among such links.
+    if (!text && !reading.nameIsContent && !attribute(target, 'title')) {
+        reading.nameIsContent = true;
+        text = tidy(contentText(target, { ...naming, thorough: true }, tag));
     }
-    return tidy(attribute(element, 'title') || attribute(element, 'placeholder') || attribute(element, 'aria-placeholder') || '');
+
+    const cut = role === 'generic' && text.length > HANDLE_MAX;
+    if (cut || !text) reading.nameIsContent = false;
+    return cut ? `${text.slice(0, HANDLE_MAX).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}
+
+/**
+ * The role and the name on an element's line.
+ * @param {Reading} reading
+ * @param {Element} element
+ * @param {string} tag
+ * @param {string} role
+ * @param {boolean} clickable whether it is operable for another reason than its role or scrolling
+ */
+function identify(reading, element, tag, role, clickable) {
+    // Something clickable needs a name to be told by, which for most roles does not come from content.
+    const borrows =
+        clickable && !CONTROL_ROLES.has(role) && !NAME_FROM_CONTENT_ROLES.has(role) && !ALWAYS_REF.has(role);
+    const name = nameOf(reading, element, borrows && role !== 'iframe' ? 'generic' : role, tag);
+    if (borrows) clickables.add(element);
+    else clickables.delete(element);
+    return { role: role && (name || !NEEDS_NAME.has(role) || tag !== 'section') ? role : 'generic', name };
+}
+
+/** Those that the latest walk named after their content, so that describe() agrees with it. @type {WeakSet<Element>} */
+const clickables = new WeakSet();
+
+/** What identity.c needs to know of one element. @param {Element} element */
+function identityOf(element) {
+    const reading = new Reading();
+    styleRules.update(document);
+    const { role, name } = identify(reading, element, tagOf(element), roleOf(element), clickables.has(element));
+    return { role, name, surroundings: surroundingsOf(reading, element, role), url: location.href };
 }

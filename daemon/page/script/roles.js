@@ -41,7 +41,8 @@ const INPUT_ROLES = new Map(
 /** An element with none of these needs no look at its attributes. */
 const NOTABLE =
     '[role],[tabindex],[aria-label],[aria-labelledby],[aria-hidden],[aria-owns],[inert],[hidden],[onclick],' +
-    '[contenteditable],[draggable=true]';
+    '[contenteditable],[draggable=true],[aria-disabled]';
+const NAMED = '[aria-label], [aria-labelledby], [title]:not([title=""])';
 const NATIVE_CONTROLS = 'a[href],button,input,select,textarea,summary';
 
 /** @param {HTMLInputElement} input */
@@ -59,13 +60,15 @@ function nativeRole(element, tag) {
     switch (tag) {
         case 'a':
         case 'area':
-            return (attribute(element, 'href') ?? attribute(element, 'xlink:href')) === null ? '' : 'link';
+            if (attribute(element, 'href') !== null) return 'link';
+            return (attribute(element, 'xlink:href') ?? attribute(element, 'onclick')) === null ? '' : 'link';
         case 'input':
             return element instanceof HTMLInputElement ? inputRole(element) : '';
         case 'select':
-            return element instanceof HTMLSelectElement && (element.multiple || element.size > 1) ? 'listbox' : 'combobox';
+            if (!(element instanceof HTMLSelectElement)) return '';
+            return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
         case 'img':
-            return attribute(element, 'alt') === '' ? '' : 'image';
+            return attribute(element, 'alt') === '' && !matches(element, NAMED) ? '' : 'image';
         case 'summary':
             return matches(element, 'details > summary:first-of-type') ? 'button' : '';
         case 'th':
@@ -81,7 +84,8 @@ function nativeRole(element, tag) {
 
 /** @param {Element} element */
 function isEditingHost(element) {
-    if (attribute(element, 'contenteditable') === null) return element === document.body && document.designMode === 'on';
+    if (attribute(element, 'contenteditable') === null)
+        return element === document.body && document.designMode === 'on';
     const parent = parentOf(element);
     return matches(element, ':read-write') && !(parent && matches(parent, ':read-write'));
 }
@@ -108,9 +112,8 @@ const isControl = (element) => CONTROL_ROLES.has(roleOf(element));
 
 /** Whether attributes alone make the element operable. @param {Element} element */
 function invitesInput(element) {
-    return (
-        matches(element, '[onclick]:not(body, html), [draggable=true]') || Number(attribute(element, 'tabindex') ?? -1) >= 0
-    );
+    if (matches(element, '[onclick]:not(body, html), [draggable=true]')) return true;
+    return parseInt(attribute(element, 'tabindex') ?? '') >= 0;
 }
 
 const INVITING_CURSORS = words('pointer grab move col-resize row-resize ew-resize ns-resize');
@@ -126,7 +129,7 @@ function isScrollPane(element, style) {
     const root = document.documentElement;
     if (element === root || (element === document.body && getComputedStyle(root).overflow === 'visible')) return false;
     return (
-        (element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(style.overflowY)) ||
-        (element.scrollWidth > element.clientWidth + 1 && /auto|scroll/.test(style.overflowX))
+        (scrollRoom(element, true) > 1 && /auto|scroll/.test(style.overflowY)) ||
+        (scrollRoom(element, false) > 1 && /auto|scroll/.test(style.overflowX))
     );
 }

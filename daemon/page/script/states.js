@@ -1,9 +1,14 @@
 // Values and states. States are printed unquoted, so they consist of our own words and of numbers alone.
 
 const VALUE_ROLES = words('textbox searchbox combobox spinbutton slider progressbar meter scrollbar');
+/** Their value is their content. */
+const TEXT_ROLES = words('textbox searchbox combobox');
 const CHECKABLE_ROLES = words('checkbox radio switch menuitemcheckbox menuitemradio');
 /** Inputs that take a value in a fixed format, and no typed text. */
 const FORMATTED_TYPES = words('date time datetime-local month week color range');
+
+/** @type {(element: HTMLElement) => string} */
+const innerTextOf = getter(HTMLElement.prototype, 'innerText');
 
 /** A field that a "show password" button has turned into text is still secret. @type {WeakSet<Element>} */
 const secrets = new WeakSet();
@@ -26,14 +31,16 @@ function isSecret(element) {
  * @param {string} role
  */
 function valueOf(element, role) {
-    if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(', ');
+    if (element instanceof HTMLSelectElement)
+        return [...element.selectedOptions].map((option) => option.label).join(', ');
     const told = attribute(element, 'aria-valuetext');
     if (told) return told;
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
     if (element instanceof HTMLProgressElement) return element.position < 0 ? '' : String(element.value);
     if (element instanceof HTMLMeterElement) return String(element.value);
-    if (role !== 'textbox' && role !== 'searchbox' && role !== 'combobox') return attribute(element, 'aria-valuenow') ?? '';
-    return element instanceof HTMLElement && !findIn(element, 'input, [role=listbox]') ? String(element.innerText).trim() : '';
+    if (!TEXT_ROLES.has(role)) return attribute(element, 'aria-valuenow') ?? '';
+    if (!(element instanceof HTMLElement) || findIn(element, 'input, [role=listbox]')) return '';
+    return innerTextOf(element).trim();
 }
 
 /**
@@ -76,7 +83,8 @@ const STATEFUL =
 
 /** @param {Element} heading */
 function levelOf(heading) {
-    return parseInt(attribute(heading, 'aria-level') ?? '') || Number(/^h([1-6])$/.exec(tagOf(heading))?.[1] ?? 2);
+    const level = parseInt(attribute(heading, 'aria-level') ?? '');
+    return level > 0 && level < 100 ? level : Number(/^h([1-6])$/.exec(tagOf(heading))?.[1] ?? 2);
 }
 
 /**
@@ -90,8 +98,8 @@ function statesOf(element, role, inDisabled) {
     if (!inDisabled && !matches(element, STATEFUL)) return states;
 
     if (isSecret(element) && /** @type {HTMLInputElement} */ (element).value) states += ' value=hidden';
-    if (element instanceof HTMLInputElement && (element.type === 'file' || FORMATTED_TYPES.has(element.type)) && role !== 'slider')
-        states += ` type=${element.type}`;
+    const type = element instanceof HTMLInputElement && role !== 'slider' ? element.type : '';
+    if (type === 'file' || FORMATTED_TYPES.has(type)) states += ` type=${type}`;
 
     const checked = checkedState(element);
     const word = attribute(element, 'aria-pressed') === null ? 'checked' : 'pressed';
@@ -101,4 +109,14 @@ function statesOf(element, role, inDisabled) {
     for (const [selector, state] of FLAG_STATES) if (matches(element, selector)) states += ` ${state}`;
     if (isReadOnly(element)) states += ' readonly';
     return inDisabled || isDisabled(element) ? `${states} disabled` : states;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ */
+function shownValue(element, role) {
+    if (role === 'button' && element instanceof HTMLInputElement && element.files)
+        return [...element.files].map((file) => file.name).join(', ');
+    return VALUE_ROLES.has(role) && !isSecret(element) ? valueOf(element, role) : '';
 }

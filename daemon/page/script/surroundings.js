@@ -14,6 +14,8 @@ const FRAGMENT_VISITS_MAX = 200;
 /** @typedef {{text: string, level: number, above: Heading | null}} Heading */
 
 const ROW_TAGS = words('tr li article');
+/** A list beside another is no record: its leading text is only that of its first row. */
+const NEVER_CARDS = words('td p ul ol table tbody');
 const ROW_ROLES = words('row listitem article treeitem');
 const DIALOGS = 'dialog, [role=dialog], [role=alertdialog], .modal, .dialog, #modal, #dialog, #confirm';
 const UNTELLING_TAGS = words('script style template select textarea output progress meter svg');
@@ -115,7 +117,7 @@ function isRow(element) {
             const control = findIn(shadowOf(each)?.firstElementChild ?? each, 'button, a, input, select, [role]');
             return control ? `${tagOf(control)} ${attribute(control, 'class')?.split(' ', 1)}` : '';
         };
-        card = tag !== 'td' && tag !== 'p' && twin != null && firstControl(element) === firstControl(twin);
+        card = !NEVER_CARDS.has(tag) && twin != null && firstControl(element) === firstControl(twin);
         knownCards.set(element, card);
     }
     return card;

@@ -2,6 +2,16 @@
 
 /** Up to this size a page is searched whole for fixed and floating parts. */
 const SMALL_PAGE_ELEMENTS = 3000;
+const isSmallPage = () => !document.getElementsByTagName('*')[SMALL_PAGE_ELEMENTS];
+
+/** A pane may be a form, whose fields shadow its properties. @type {(pane: Element, name: string) => number} */
+const measure = (pane, name) => Reflect.get(Element.prototype, name, pane);
+
+/** @type {(pane: Element, vertical: boolean) => number} */
+const scrollRoom = (pane, vertical) =>
+    vertical
+        ? measure(pane, 'scrollHeight') - measure(pane, 'clientHeight')
+        : measure(pane, 'scrollWidth') - measure(pane, 'clientWidth');
 
 /** @param {DOMRect} box */
 const isInViewport = (box) => box.bottom >= 0 && box.top < innerHeight && box.right >= 0 && box.left < innerWidth;
@@ -22,8 +32,8 @@ function elementAt(x, y, element = document.elementFromPoint(x, y)) {
     for (const child of host && shadowOf(host) ? host.childNodes : []) {
         if (typeOf(child) !== TEXT) continue;
         range.selectNode(child);
-        if ([...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom))
-            return parentOf(child);
+        for (const box of range.getClientRects())
+            if (x >= box.left && x <= box.right && y >= box.top && y <= box.bottom) return parentOf(child);
     }
     return element;
 }
@@ -31,19 +41,26 @@ function elementAt(x, y, element = document.elementFromPoint(x, y)) {
 /** The elements under an even grid of points. @param {number} n */
 function sampleViewport(n) {
     const found = [];
-    for (let i = 0; i < n * n; i++) found.push(elementAt((((i % n) + 0.5) * innerWidth) / n, ((Math.floor(i / n) + 0.5) * innerHeight) / n));
+    for (let row = 0.5; row < n; row++)
+        for (let column = 0.5; column < n; column++)
+            found.push(elementAt((column * innerWidth) / n, (row * innerHeight) / n));
     return found;
 }
 
 class View {
     range = document.createRange();
-    small = !document.getElementsByTagName('*')[SMALL_PAGE_ELEMENTS];
+    small = isSmallPage();
     /** Elements that are out of view themselves may hold something that is not. @type {Set<Element>} */
     holders = new Set();
 
     constructor() {
-        const corners = [[40, 40], [innerWidth - 50, 40], [40, innerHeight - 40], [innerWidth - 50, innerHeight - 40], [innerWidth / 2, 10], [innerWidth / 2, innerHeight - 10]];
-        for (let element of this.small ? [] : [...sampleViewport(3), ...corners.map(([x, y]) => elementAt(x, y)), focusedElement()])
+        if (this.small) return;
+        // The rim stands in for the rules that cannot be read.
+        const rim = (styleRules.incomplete ? [40, innerWidth / 2, innerWidth - 50] : []).flatMap((x) =>
+            [10, 40, innerHeight - 40, innerHeight - 10].map((y) => elementAt(x, y)),
+        );
+        const floating = [...styleRules.floating].flatMap((selector) => [...document.querySelectorAll(selector)]);
+        for (let element of [...sampleViewport(3), ...rim, ...floating, focusedElement()])
             for (; element && !this.holders.has(element); element = parentOf(element)) this.holders.add(element);
     }
 
@@ -51,7 +68,7 @@ class View {
     skips(element) {
         if (this.small || this.holders.has(element)) return false;
         const box = boxOf(element);
-        return box.height > 0 && !isInViewport(box) && !findIn(element, ':scope > [style*=fixed], :scope > [role=dialog], :scope > dialog[open]');
+        return box.height > 0 && !isInViewport(box);
     }
 
     /** @param {Element} element */
@@ -71,10 +88,11 @@ class View {
  * @param {boolean} vertical
  */
 function scrollsAlong(element, vertical) {
-    const room = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
-    if (!(room > 1)) return false;
+    if (scrollRoom(element, vertical) <= 1) return false;
     if (element !== document.scrollingElement) return isScrollPane(element, getComputedStyle(element));
-    return [document.documentElement, document.body].every((each) => !each || !/hidden|clip/.test(getComputedStyle(each)[vertical ? 'overflowY' : 'overflowX']));
+    const axis = vertical ? 'overflowY' : 'overflowX';
+    const outermost = [document.documentElement, document.body];
+    return outermost.every((each) => !each || !/hidden|clip/.test(getComputedStyle(each)[axis]));
 }
 
 /**
@@ -83,13 +101,17 @@ function scrollsAlong(element, vertical) {
  */
 function mainPane(vertical) {
     const page = document.scrollingElement;
-    const inDialog = closest(elementAt(innerWidth / 2, innerHeight / 2), (each) => matches(each, 'dialog:modal, [aria-modal=true]'));
-    if (page && !inDialog && scrollsAlong(page, vertical) && (!vertical || page.scrollHeight > innerHeight + 50)) return page;
+    const middle = elementAt(innerWidth / 2, innerHeight / 2);
+    const inDialog = closest(middle, (each) => matches(each, 'dialog:modal, [aria-modal=true]'));
+    if (page && !inDialog && scrollsAlong(page, vertical) && (!vertical || page.scrollHeight > innerHeight + 50))
+        return page;
 
+    /** @param {Element} each */
+    const isPane = (each) => each !== page && (tagOf(each) === 'iframe' || scrollsAlong(each, vertical));
     /** @type {Map<Element, number>} */
     const votes = new Map();
     for (const element of sampleViewport(5)) {
-        const pane = closest(element, (each) => each !== page && (tagOf(each) === 'iframe' || scrollsAlong(each, vertical)));
+        const pane = closest(element, isPane);
         if (pane) votes.set(pane, (votes.get(pane) ?? 0) + 1);
     }
     return [...votes].sort((a, b) => b[1] - a[1])[0]?.[0] ?? page;
@@ -97,8 +119,8 @@ function mainPane(vertical) {
 
 /** How many pixels lie above and below what is in view. */
 function scrollExtent(pane = mainPane(true)) {
-    const above = Math.round(pane?.scrollTop ?? 0);
-    return { above, below: Math.max(0, pane ? pane.scrollHeight - pane.clientHeight - above : 0) };
+    const above = pane ? Math.round(measure(pane, 'scrollTop')) : 0;
+    return { above, below: Math.max(0, pane ? scrollRoom(pane, true) - above : 0) };
 }
 
 /**
@@ -109,13 +131,23 @@ function scrollExtent(pane = mainPane(true)) {
  */
 function scrollPane(number, direction, amount) {
     const vertical = direction !== 'left' && direction !== 'right';
-    const pane = number ? (closest(elementOf(number), (each) => scrollsAlong(each, vertical)) ?? document.scrollingElement) : mainPane(vertical);
+    const pane = number
+        ? (closest(elementOf(number), (each) => scrollsAlong(each, vertical)) ?? document.scrollingElement)
+        : mainPane(vertical);
     if (!pane) return { x: 0, y: 0 };
     if (tagOf(pane) === 'iframe') return { frame: numberOf(pane) };
 
-    const { scrollLeft, scrollTop } = pane;
-    const length = direction === 'top' || direction === 'bottom' ? pane.scrollHeight : amount || 0.85 * (vertical ? pane.clientHeight : pane.clientWidth);
+    const left = measure(pane, 'scrollLeft');
+    const top = measure(pane, 'scrollTop');
+    const length =
+        direction === 'top' || direction === 'bottom'
+            ? measure(pane, 'scrollHeight')
+            : amount || 0.85 * measure(pane, vertical ? 'clientHeight' : 'clientWidth');
     const distance = ['up', 'left', 'top'].includes(direction) ? -length : length;
-    pane.scrollBy({ [vertical ? 'top' : 'left']: distance, behavior: 'instant' });
-    return { x: Math.round(pane.scrollLeft - scrollLeft), y: Math.round(pane.scrollTop - scrollTop), ...scrollExtent(pane) };
+    unbound(Element.prototype.scrollBy)(pane, { [vertical ? 'top' : 'left']: distance, behavior: 'instant' });
+    return {
+        x: Math.round(measure(pane, 'scrollLeft') - left),
+        y: Math.round(measure(pane, 'scrollTop') - top),
+        ...scrollExtent(pane),
+    };
 }

@@ -4,6 +4,7 @@
     /hang                  nothing, until the server stops
     /redirect?to=URL       302
     /status/N              that status
+    /share/PATH            the file /usr/share/PATH, for the manuals and frameworks that Debian packages
 """
 
 import itertools
@@ -23,11 +24,12 @@ Seen = namedtuple("Seen", "method path headers body")
 class Handler(SimpleHTTPRequestHandler):
     extensions_map = {".html": HTML, ".js": "text/javascript; charset=utf-8"}
 
-    def __init__(self, *args):
-        super().__init__(*args, directory=ROOT / "tests/pages")
-
     def log_message(self, *args):
         pass
+
+    def translate_path(self, path):
+        self.directory = "/usr" if path.startswith("/share/") else str(ROOT / "tests/pages")
+        return super().translate_path(path)
 
     def answer(self, body="", status=200, headers=None):
         data = body.encode() if isinstance(body, str) else body

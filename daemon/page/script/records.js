@@ -1,0 +1,87 @@
+// What a walk gives the daemon: a record for each line that a snapshot may show:
+//
+//   depth \t role \t name \t number \t states \t surroundings \t value \t address \n
+//
+// Text has no role. The number is negative for an element that gets no ref. Surroundings are "=" if they repeat
+// those of the record before. A line break inside a field is \r, and empty fields at the end are left out.
+
+/** @typedef {{role: string, name: string, hasRef: boolean, states: string, value: string}} Line */
+
+/** @param {string} text */
+const field = (text) => text.replace(/\r\n?|\n/g, '\r').replace(/\t/g, '    ');
+
+class Records {
+    all = '';
+    size = 0;
+    full = false;
+    /** Inline text that has no record yet, and what it inherits. */
+    text = '';
+    textDepth = 0;
+    textPreformatted = false;
+    lastSurroundings = '';
+
+    /**
+     * @param {Reading} reading
+     * @param {WalkOptions} options
+     */
+    constructor(reading, options) {
+        this.reading = reading;
+        this.options = options;
+        this.limit = options.limit || Infinity;
+    }
+
+    /**
+     * @param {string} record
+     * @param {number} size
+     */
+    add(record, size) {
+        this.all += record;
+        this.size += size + 3;
+        if (this.size > this.limit) this.full = true;
+    }
+
+    /**
+     * @param {string} text
+     * @param {Inherited} inherited
+     */
+    addText(text, inherited) {
+        this.text += text;
+        this.textDepth = inherited.depth;
+        this.textPreformatted = inherited.preformatted;
+    }
+
+    endText() {
+        if (this.text === '') return;
+        const text = this.textPreformatted ? field(this.text.replace(/^\s*\n/, '').trimEnd()) : tidy(this.text);
+        this.text = '';
+        if (text !== '') this.add(`${this.textDepth}\t\t${text}\n`, text.length);
+    }
+
+    /**
+     * @param {Element} element
+     * @param {number} depth
+     * @param {Line} line
+     */
+    addLine(element, depth, { role, name, hasRef, states, value }) {
+        this.endText();
+        let record = `${depth}\t${role}\t${name}`;
+        if (hasRef) {
+            const around = surroundingsOf(this.reading, element, role);
+            record += `\t${numberOf(element)}\t${states}\t${around === this.lastSurroundings ? '=' : around}`;
+            this.lastSurroundings = around;
+        } else if (role === 'iframe' || this.options.numberAll) record += `\t-${numberOf(element)}\t${states}\t`;
+        else if (states || value) record += `\t\t${states}\t`;
+
+        const address = this.options.urls && role === 'link' ? addressOf(element) : '';
+        if (value || address) record += `\t${field(value)}\t${field(address)}`;
+        const size = name === '' && !hasRef ? -3 : role.length + name.length + value.length + (hasRef ? 6 : 0);
+        this.add(`${record}\n`, size);
+    }
+}
+
+/** @param {Element} link */
+function addressOf(link) {
+    if (link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement) return link.href;
+    if (!(link instanceof SVGAElement)) return '';
+    return Object.assign(document.createElement('a'), { href: link.href.baseVal }).href;
+}
