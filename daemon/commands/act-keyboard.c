@@ -64,11 +64,30 @@ static int locate_field(Request *request, Tab *tab, Element **element, json_t **
         return r < 0 ? r : aim_check(request, *element, AIM_ENABLED | AIM_KEYBOARD);
 }
 
+/* Refuses a text that is not in the field's format before anything is touched. */
+static int set_formatted(Request *request, Element *element, const char *text) {
+        int r = element_call(request, element, NULL, "setFormatted", "sb", text, false);
+        if (r < 0)
+                return r;
+        return tab_act(
+                request, element->tab,
+                script_send(element->tab, element_frame(element), "setFormatted", "[isb]", element->node, text, true),
+                NULL);
+}
+
 static int type_into_field(Request *request, Tab *tab, const char *text) {
         _cleanup_(element_freep) Element *element = NULL;
         _cleanup_json_ json_t *field = NULL, *caret = NULL;
 
         int r = locate_field(request, tab, &element, &field);
+        /* The keys of an ISO date would be scattered over the parts of a local one. */
+        if (r >= 0 && json_get_bool(field, "formatted") && !isempty(text)) {
+                r = set_formatted(request, element, text);
+                if (r != -ERROR_INVALID_PARAMS)
+                        return r < 0 ? r : submit(request, tab, element->frame);
+                request_recover(request);
+                r = 0;
+        }
         if (r >= 0)
                 r = element_call(request, element, &caret, "beginEditing", "b", false);
         if (r >= 0 && json_get_bool(caret, "needsEnd") && !json_get_bool(field, "formatted"))
@@ -127,14 +146,9 @@ static int replace_text(Request *request, Element *element, const json_t *field,
         json_int_t room = json_get_integer(field, "maxLength");
         Tab *tab = element->tab;
 
-        if (json_get_bool(field, "formatted")) {
-                int r = element_call(request, element, NULL, "setFormatted", "sb", text, false);
-                return r < 0 ? r
-                             : tab_act(request, tab,
-                                       script_send(tab, element_frame(element), "setFormatted", "[isb]", element->node,
-                                                   text, true),
-                                       NULL);
-        }
+        if (json_get_bool(field, "formatted"))
+                return set_formatted(request, element, text);
+
         if (room >= 0 && utf8_count(text, strlen(text)) > (size_t) room)
                 return request_fail(request, ERROR_INVALID_PARAMS,
                                     "%s takes at most %" JSON_INTEGER_FORMAT

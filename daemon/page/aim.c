@@ -52,6 +52,15 @@ static bool may_pass(int r) {
         return r == -ERROR_ELEMENT_HIDDEN || r == -ERROR_ELEMENT_OBSCURED || r == -ERROR_ELEMENT_DISABLED;
 }
 
+/* A person's pointer closes a menu or tooltip on its way; ours is still where the last action left it. */
+static void withdraw_pointer(Tab *tab) {
+        if (!TAKE(tab->watch.hover_held, false) || tab->buttons || (tab->pointer.x == 0 && tab->pointer.y == 0))
+                return;
+
+        tab->pointer = (Point){};
+        future_unref(tab_ops(tab)->input(tab->surface->top, &(InputEvent){ .type = INPUT_MOVE }, 1));
+}
+
 int aim_at(Request *request, Element *element, Aim *aim) {
         if (element->at_point) {
                 aim->at = aim->local = element->point;
@@ -67,6 +76,7 @@ int aim_at(Request *request, Element *element, Aim *aim) {
 
                 request_recover(request);
                 json_array_clear(aim->avoid);
+                withdraw_pointer(element->tab);
                 r = settle_pause(request, element->tab, element->tab->surface->top, aim->attempt > 3 ? RETRY : 0);
                 if (r < 0)
                         return r;

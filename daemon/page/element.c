@@ -81,6 +81,7 @@ int element_fail(Request *request, const Element *element, const json_t *refusal
 
         if (STR_IN_SET(name, "gone", "changed"))
                 element->tab->watch.raced = true;
+        element->tab->watch.hover_held = json_get_bool(refusal, "hoverHeld");
         for (const Problem *problem = problems; problem < problems + ELEMENTSOF(problems); problem++)
                 if (streq(problem->name, name))
                         return request_fail(request, problem->code, "%s %s", element->label, problem->message);

@@ -169,6 +169,21 @@ bool identity_is_same(Crowd *crowd, const Identity *old, const Identity *new) {
                (!moved || parts_agree(old, new, PART_NEAR, LENIENCY_TICKING)) && rows_agree(crowd, old, new);
 }
 
+bool identity_row_differs(const Identity *old, const Identity *new) {
+        return !parts_agree(old, new, PART_ROW, LENIENCY_COUNTERS);
+}
+
+bool identity_has_moved(Crowd *before, Crowd *after, const Identity *old, const Identity *new) {
+        for (Leniency leniency = 0; leniency < LENIENCY_NONE; leniency++) {
+                _cleanup_free_ char *key = key_of(old, leniency);
+
+                if (!parts_agree(old, new, PART_ROW, leniency) && identifying_length(before, key, leniency) > 0 &&
+                    bsearch(&key, sorted_keys(after, leniency), after->n, sizeof(char *), compare_keys))
+                        return true;
+        }
+        return false;
+}
+
 bool identity_is_renamed(Crowd *crowd, const Identity *old, const Identity *new) {
         Identity unrenamed = *new;
         size_t verb = strcspn(old->name, " ") + 1;

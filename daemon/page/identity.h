@@ -32,6 +32,11 @@ bool identity_is_equal(const Identity *a, const Identity *b);
 
 /* For one and the same node. The crowd includes the old identity. */
 bool identity_is_same(Crowd *crowd, const Identity *old, const Identity *new);
+/* A row that begins as it did may have a new status, or be a like record that has pushed the old one on. It is the
+ * latter if the old one now stands elsewhere, which only a walk can show. */
+bool identity_row_differs(const Identity *old, const Identity *new);
+bool identity_has_moved(Crowd *before, Crowd *after, const Identity *old, const Identity *new);
+
 /* Whether a node that was just pressed may have taken the new name as a toggle does, and not as another record's. */
 bool identity_is_renamed(Crowd *crowd, const Identity *old, const Identity *new);
 

@@ -17,6 +17,29 @@ static Identity identity_from(const json_t *description) {
                            json_get_text(description, "surroundings"), place_hash(description) };
 }
 
+static Ref *find_ref(const Element *element, unsigned number) {
+        RefDocument *document = ref_table_document(element->tab->set->refs, element->frame);
+        Ref *ref = number ? ref_document_find(document, number) : ref_of_node(document, element->node);
+
+        return ref && !ref->retired ? ref : NULL;
+}
+
+/* Gives the element the ref, or its node's, if that still means it. */
+static int confirm(Request *request, Element *element, unsigned number, const Identity *identity) {
+        _cleanup_(outline_freep) Outline *outline = NULL;
+        Ref *ref = find_ref(element, number);
+
+        if (ref && number && identity_row_differs(&ref->identity, identity)) {
+                int r = capture(request, element->tab, &(CaptureOptions){ .frame = element->frame }, &outline);
+                if (r < 0)
+                        return r;
+                ref = find_ref(element, number);
+        }
+        if (ref && ref_confirm(element->tab->set->refs, ref, identity))
+                element->ref = ref->number;
+        return 0;
+}
+
 /* Returns 0 if the node is gone. Else the ref, which may be 0, has been held against what the node is now. */
 static int describe(Request *request, Tab *tab, Frame *frame, unsigned node, unsigned number, Element **ret) {
         _cleanup_(element_freep) Element *element = NEW(Element);
@@ -30,10 +53,10 @@ static int describe(Request *request, Tab *tab, Frame *frame, unsigned node, uns
                 return 0;
 
         Identity identity = identity_from(description);
-        RefDocument *document = ref_table_document(tab->set->refs, frame);
-        Ref *ref = number ? ref_document_find(document, number) : ref_of_node(document, node);
-        if (ref && ref_confirm(tab->set->refs, ref, &identity))
-                element->ref = ref->number;
+        r = confirm(request, element, number, &identity);
+        if (r < 0)
+                return r;
+
         element->label = render_label(identity.role, identity.name, element->ref);
         *ret = TAKE_PTR(element);
         return 1;

@@ -207,14 +207,23 @@ static void drop_unseen(RefDocument *document) {
 
 void ref_table_assign(RefTable *table, RefDocument *document, Node *nodes, size_t n, uint64_t place, bool whole) {
         _cleanup_(crowd_clear) Crowd crowd = {};
+        _cleanup_(crowd_clear) Crowd walked = {};
+        _cleanup_free_ Identity *identities = xcalloc(n, sizeof(Identity));
         _cleanup_free_ bool *same = xcalloc(n, sizeof(bool));
         unsigned horizon = document->n_nodes > 0 ? document->n_nodes - 1 : 0;
 
+        for (size_t i = 0; i < n; i++)
+                if (nodes[i].operable) {
+                        identities[i] = node_identity(&nodes[i], place);
+                        crowd_add(&walked, &identities[i]);
+                }
+
         for (size_t i = 0; i < n; i++) {
                 Ref *ref = nodes[i].operable ? ref_of_node(document, nodes[i].number) : NULL;
-                Identity identity = node_identity(&nodes[i], place);
 
-                same[i] = ref && judge(table, &crowd, ref, &identity);
+                same[i] = ref && (identity_is_equal(&ref->identity, &identities[i]) ||
+                                  (judge(table, &crowd, ref, &identities[i]) &&
+                                   !identity_has_moved(&crowd, &walked, &ref->identity, &identities[i])));
                 horizon = MAX(horizon, nodes[i].number);
         }
 
@@ -224,11 +233,10 @@ void ref_table_assign(RefTable *table, RefDocument *document, Node *nodes, size_
                         continue;
 
                 Ref *ref = ref_of_node(document, nodes[i].number);
-                Identity identity = node_identity(&nodes[i], place);
                 if (ref)
-                        conclude(ref, &identity, same[i]);
+                        conclude(ref, &identities[i], same[i]);
                 if (!ref || ref->retired)
-                        ref = ref_new(table, document, nodes[i].number, &identity);
+                        ref = ref_new(table, document, nodes[i].number, &identities[i]);
                 ref->seen_in = document->n_walks;
                 ref->horizon = horizon;
                 nodes[i].ref = ref->number;

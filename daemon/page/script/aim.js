@@ -2,7 +2,7 @@
 
 /** @typedef {[x: number, y: number]} Spot */
 /** @typedef {{role: string, name: string}} Cover */
-/** @typedef {{problem: string, cover?: Cover}} Refusal */
+/** @typedef {{problem: string, cover?: Cover, hoverHeld?: boolean}} Refusal */
 
 /** Fractions of a box's width and height, best first. */
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92]
@@ -337,7 +337,9 @@ async function aim(target, options) {
     // An open menu may turn the pointer off for all the rest of the page.
     if (!cover && getComputedStyle(target).pointerEvents === 'none')
         return { problem: getComputedStyle(document.body ?? target).pointerEvents === 'none' ? 'obscured' : 'disabled' };
-    return cover ? { problem: 'obscured', cover: coverOf(cover, target) } : { problem: 'hidden' };
+    if (!cover) return { problem: 'hidden' };
+    const held = closest(cover, (each) => matches(each, ':hover, [role=tooltip], [role=menu]'));
+    return { problem: 'obscured', cover: coverOf(cover, target), hoverHeld: held !== null && !isWithin(target, held) };
 }
 
 /** How an element's own pixels are stretched and turned on the way to the viewport. @param {Element} element */
