@@ -160,10 +160,12 @@ function firstTextBox(element) {
  * @param {Element} target
  */
 function shellOf(target) {
-    if (!matches(target, 'input[role=combobox]') || parseFloat(getComputedStyle(target).borderBottomWidth) > 0) return null;
+    if (!matches(target, 'input[role=combobox]') || !isRendered(target)) return null;
+    if (parseFloat(getComputedStyle(target).borderBottomWidth) > 0) return null;
     let shell = null;
     for (let each = parentOf(target), depth = 0; each && depth < 2; each = parentOf(each), depth++)
-        if (each !== document.body && boxOf(each).height < SHELL_HEIGHT_MAX) shell = each;
+        if (matches(each, 'div, span') && !isRow(each) && boxOf(each).height < SHELL_HEIGHT_MAX) shell = each;
+        else break;
     return shell;
 }
 

@@ -22,6 +22,9 @@ const UNTELLING_TAGS = words('script style template select textarea output progr
 /** The parts of a site that stay while its content changes. */
 const FIXTURES = 'nav, [role=navigation], [role=banner], [role=tablist], [role=menubar], body > header, body > footer';
 
+/** Messages that come and go, and whose headings head nothing after them. */
+const NOTICES = '[role=alert], [role=status], [class*=alert i], [class*=error i], [class*=toast i]';
+
 /** What fields held before we typed into them, which must not make them another record. @type {WeakMap<Element, string>} */
 const valuesBeforeEditing = new WeakMap();
 /** A card stays one when its like-shaped neighbours have gone. @type {WeakMap<Element, boolean>} */
@@ -145,7 +148,7 @@ function headingIn(sibling) {
     let element = sibling;
     for (let depth = 0; element && depth < 3; depth++, element = firstElementOf(element)) {
         if (matches(element, 'h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]')) return element;
-        if (!matches(element, 'header, hgroup, div') || isRow(element)) break;
+        if (!matches(element, 'header, hgroup, div') || matches(element, NOTICES) || isRow(element)) break;
     }
     return null;
 }
