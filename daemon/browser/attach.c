@@ -6,6 +6,7 @@
 #include "browser/launcher.h"
 #include "browser/lock.h"
 #include "config/paths.h"
+#include "config/policy.h"
 
 #define PROMPT_TIMEOUT (120 * SEC)
 
@@ -79,6 +80,10 @@ int browser_attach(Request *request, Browser *browser, const Config *config) {
                 return request_fail(request, ERROR_UNSUPPORTED,
                                     "%s cannot be attached to. Chrome, Chromium, Edge and Brave can.",
                                     plan->type->title);
+        if (policy_lists_hosts(config))
+                return request_fail(request, ERROR_POLICY_DENIED,
+                                    "allowHosts and denyHosts in [policy] cannot be enforced in a browser that is "
+                                    "already running. Let the service launch one, or use an instance without them.");
 
         int r = plan->endpoint ? endpoint_connect(request, plan->endpoint, &wire)
                                : connect_to_user(request, plan, &wire);

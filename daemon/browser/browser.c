@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "base/log.h"
+#include "browser/guard.h"
 #include "browser/launcher.h"
 #include "browser/lock.h"
 #include "browser/profile.h"
@@ -141,6 +142,7 @@ EngineOptions browser_engine_options(Browser *browser, const Config *config) {
                 .download_dir = attached ? NULL : config->download_dir,
                 .viewport = viewport.width == 0 && browser->plan.headless ? headless_viewport : viewport,
                 .attached = attached,
+                .guard = guard_make(config, attached),
                 .on_gone = on_engine_gone,
                 .userdata = browser,
         };

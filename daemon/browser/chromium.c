@@ -11,6 +11,7 @@
 #include "browser/keyring.h"
 #include "browser/launcher.h"
 #include "browser/sessions.h"
+#include "config/rules.h"
 
 /* Parts of the toolbar, which get a renderer of their own at each start even where nobody can see them. */
 #define UNSEEN_FEATURES "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
@@ -96,6 +97,13 @@ static Strv make_arguments(const Browser *browser, const Config *config) {
 
 static int spawn(Browser *browser, const Config *config, Error *error) {
         _cleanup_(strv_clear) Strv arguments = make_arguments(browser, config);
+        const Strv *extra_args = &config_of(config, browser->plan.type)->extra_args;
+
+        /* A login window is a person's, and as a start-up window it would warn of the switches. */
+        int r = browser->plan.mode == MODE_DRIVEN ? rules_add_switches(&arguments, config, extra_args, error) : 0;
+        if (r < 0)
+                return r;
+
         int commands[2] = { -1, -1 }, replies[2] = { -1, -1 };
         bool piped = has_pipe(&browser->plan);
         bool failed = piped && (pipe2(commands, O_CLOEXEC) < 0 || pipe2(replies, O_CLOEXEC) < 0);

@@ -6,9 +6,12 @@
 
 #include <signal.h>
 
+#include "base/log.h"
 #include "browser/endpoint.h"
 #include "browser/launcher.h"
 #include "browser/session-store.h"
+#include "config/policy.h"
+#include "config/rules.h"
 
 #define PREF(name, value) "pref(\"" name "\", " #value ");\n"
 
@@ -63,10 +66,32 @@ static const char driven_preferences[] =
         PREF("browser.warnOnQuit", false);
 /* clang-format on */
 
-static void set_environment(Plan *plan) {
-        strv_take(&plan->environment,
-                  xasprintf("MOZ_DEFAULT_PREFS=%s%s%s", common_preferences,
-                            plan->mode == MODE_DRIVEN ? driven_preferences : "", getenv("MOZ_DEFAULT_PREFS") ?: ""));
+static bool has_proxy(const Plan *plan) {
+        STRV_FOREACH(name, STRV("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"))
+                if (plan_getenv(plan, name))
+                        return true;
+        return false;
+}
+
+/* The rules take the place of a proxy. Without lists, the user's proxy matters more: it is what connects. */
+static char *policy_preferences(const Plan *plan, const Config *config) {
+        Text preferences = {};
+
+        if (config->insecure_hosts.n > 0)
+                log_warning("Firefox ignores insecureHosts, and accepts no certificate that does not verify.");
+        if (policy_lists_hosts(config) || !has_proxy(plan))
+                rules_add_preferences(&preferences, config);
+        else
+                log_warning("Firefox leaves it to the proxy to keep pages from link-local addresses.");
+        return text_take(&preferences);
+}
+
+static void set_environment(Plan *plan, const Config *config) {
+        _cleanup_free_ char *policy = plan->mode == MODE_DRIVEN ? policy_preferences(plan, config) : NULL;
+
+        strv_take(&plan->environment, xasprintf("MOZ_DEFAULT_PREFS=%s%s%s%s", common_preferences,
+                                                plan->mode == MODE_DRIVEN ? driven_preferences : "",
+                                                getenv("MOZ_DEFAULT_PREFS") ?: "", policy ?: ""));
         strv_add(&plan->environment, "MOZ_CRASHREPORTER_DISABLE=1"); /* its window would outlive the browser */
         if (!plan->sandbox)
                 strv_add(&plan->environment, "MOZ_DISABLE_CONTENT_SANDBOX=1");
@@ -90,7 +115,7 @@ static Strv make_arguments(const Plan *plan, const Config *config) {
 static int spawn(Browser *browser, const Config *config, Error *error) {
         _cleanup_(strv_clear) Strv arguments = make_arguments(&browser->plan, config);
 
-        set_environment(&browser->plan);
+        set_environment(&browser->plan, config);
         return process_spawn(
                 &(Spawn){
                         .arguments = &arguments,

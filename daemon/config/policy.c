@@ -20,10 +20,8 @@ int policy_check_host(const Config *config, const char *host, Error *error) {
         return 0;
 }
 
-bool policy_allows_host(const Config *config, const char *host) {
-        _cleanup_(error_clear) Error error = {};
-
-        return policy_check_host(config, host, &error) >= 0;
+bool policy_lists_hosts(const Config *config) {
+        return config->allow_hosts.n > 0 || config->deny_hosts.n > 0;
 }
 
 bool policy_trusts_host(const Config *config, const char *host) {
@@ -141,4 +139,17 @@ int policy_check_url(const Config *config, const char *text, char **ret, Error *
                 return r;
         *ret = url_format(&url);
         return 0;
+}
+
+/* The browser itself keeps pages from its inner schemes, and those that it allows, such as blob:, lead nowhere. */
+int policy_check_request(const Config *config, const char *text, Error *error) {
+        _cleanup_(url_clear) Url url = {};
+        _cleanup_free_ char *resolved = NULL;
+
+        int r = url_parse(text, &url, error);
+        if (r < 0)
+                return r;
+        if (streq(url.scheme, "file"))
+                return check_file_url(config, &url, &resolved, error);
+        return url.host ? policy_check_host(config, url.host, error) : 0;
 }

@@ -66,6 +66,7 @@ typedef enum SurfaceEventType {
         SURFACE_REQUEST_ENDED,   /* .id */
         SURFACE_DOWNLOAD,        /* .download */
         SURFACE_PAGE_ERROR,      /* .text */
+        SURFACE_UNTRUSTED,       /* .url, .text; a bad certificate ends the tab's navigation, with no error page */
 } SurfaceEventType;
 
 typedef struct SurfaceEvent {
@@ -98,10 +99,20 @@ typedef struct Viewport {
         unsigned width, height; /* both 0: follow the window */
 } Viewport;
 
+/* Judges the addresses that pages lead the browser to. */
+typedef struct Guard {
+        bool documents, files; /* which requests allows() must see, at each redirect too */
+        bool (*allows)(const void *policy, const char *url);
+        /* Whether a certificate that does not verify is accepted there. NULL if none is. */
+        bool (*trusts)(const void *policy, const char *url);
+        const void *policy;
+} Guard;
+
 typedef struct EngineOptions {
         const char *download_dir; /* NULL leaves the downloads of the profile to the browser */
         Viewport viewport;        /* of every new tab */
         bool attached;            /* the browser is somebody else's: touch only our own tabs */
+        Guard guard;
         /* Called once, from the loop, when the connection ends. It must not free the engine. */
         void (*on_gone)(void *userdata);
         void *userdata;

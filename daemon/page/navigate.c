@@ -65,9 +65,12 @@ static int await_load(Request *request, Tab *tab, usec_t *bound) {
         return r < 0 ? r : await_phase(request, tab, LOAD_FINISHED, *bound);
 }
 
-static int fail_network(Request *request, const char *url, const char *reason) {
+/* To the browser, a refusal is one more network error. */
+static int fail_network(Request *request, const Tab *tab, const char *url, const char *reason) {
         _cleanup_free_ char *quoted = quote(url ?: "");
 
+        if (tab->surface->top->failure && tab_check_allowed(request, tab) < 0)
+                return -ERROR_POLICY_DENIED;
         return request_fail(request, ERROR_NETWORK_ERROR, "Cannot load %s: %s. Check the address and the server.",
                             quoted, reason);
 }
@@ -87,10 +90,10 @@ int navigate_await_arrival(Request *request, Tab *tab, usec_t *bound) {
         tab->watch.loaded = top->document;
         tab->watch.load_bound = *bound;
         if (top->failure)
-                return fail_network(request, top->url, top->failure);
+                return fail_network(request, tab, top->url, top->failure);
         if (top->status)
                 json_set_integer(request->data, "status", top->status);
-        return 0;
+        return tab_check_allowed(request, tab);
 }
 
 /* The counts of the top frame before a navigation. */
@@ -140,7 +143,7 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
                 json_set_integer(request->data, "status", top->status);
                 return 0;
         }
-        return fail_network(request, url, reason);
+        return fail_network(request, tab, url, reason);
 }
 
 int navigate_to(Request *request, Tab *tab, const char *given) {

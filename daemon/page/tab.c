@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "config/policy.h"
 #include "page/outline.h"
 #include "page/traffic.h"
 
@@ -36,6 +37,16 @@ static void on_download(TabSet *set, const Download *download) {
                                               startswith(download->url, "data:") ? NULL : json_text(download->url)));
 }
 
+static void on_untrusted(Request *request, const char *url, const char *reason) {
+        _cleanup_free_ char *quoted = quote(url);
+        _cleanup_free_ char *message = xasprintf(
+                "Cannot load %s: %s. Its certificate does not verify, and its host is not among insecureHosts in "
+                "[policy].",
+                quoted, reason);
+
+        request_interrupt(request, ERROR_NETWORK_ERROR, message);
+}
+
 static void on_event(void *userdata, const SurfaceEvent *event) {
         Tab *tab = userdata;
 
@@ -61,6 +72,10 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
                 break;
         case SURFACE_DOWNLOAD:
                 on_download(tab->set, event->download);
+                break;
+        case SURFACE_UNTRUSTED:
+                if (tab->request)
+                        on_untrusted(tab->request, event->url, event->text);
                 break;
         case SURFACE_PAGE_ERROR:
                 if (tab->request && json_array_size(tab->set->errors) < ERRORS_MAX)
@@ -122,6 +137,23 @@ int tab_check_open(Request *request, const Tab *tab) {
         return 0;
 }
 
+static bool is_refused(const Tab *tab, Error *error) {
+        const char *url = tab->surface->top->url;
+
+        return url && !startswith(url, "data:") && /* which can be long */
+               policy_check_request(tab->set->config, url, error) == -ERROR_POLICY_DENIED;
+}
+
+int tab_check_allowed(Request *request, const Tab *tab) {
+        _cleanup_(error_clear) Error refusal = {};
+
+        if (!is_refused(tab, &refusal))
+                return 0;
+        return request_fail(request, ERROR_POLICY_DENIED,
+                            "The tab was led to an address that is refused. %s Go back, or navigate elsewhere.",
+                            refusal.message);
+}
+
 int tab_check_usable(Request *request, const Tab *tab) {
         const Dialog *dialog = &tab->surface->dialog;
 
@@ -132,7 +164,7 @@ int tab_check_usable(Request *request, const Tab *tab) {
                 return request_fail(request, ERROR_TAB_NOT_FOUND,
                                     "The page in tab %s has crashed. Reload it, or navigate.", tab->id);
         if (!dialog->type)
-                return 0;
+                return tab_check_allowed(request, tab);
 
         _cleanup_free_ char *message = quote(dialog->message);
         return request_fail(
@@ -151,14 +183,16 @@ json_t *tab_describe_dialog(const Tab *tab) {
 }
 
 json_t *tab_describe(const Tab *tab) {
+        _cleanup_(error_clear) Error refusal = {};
         int index = 0;
 
         for (const Tab *other = TAILQ_FIRST(&tab->set->tabs); other && other != tab;
              other = TAILQ_NEXT(other, set_link))
                 index++;
-        return json_pack("{ss si ss ss sb so*}", "id", tab->id, "index", index, "url",
+        return json_pack("{ss si ss ss sb so* so*}", "id", tab->id, "index", index, "url",
                          tab->surface->top->url ?: "about:blank", "title", tab->title ?: "", "current",
-                         tab == tab->set->current, "dialog", tab_describe_dialog(tab));
+                         tab == tab->set->current, "dialog", tab_describe_dialog(tab), "refused",
+                         json_text(is_refused(tab, &refusal) ? refusal.message : NULL));
 }
 
 int tab_act(Request *request, Tab *tab, Future *future, json_t **ret) {

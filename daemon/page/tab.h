@@ -91,7 +91,9 @@ DEFINE_CLEANUP(Tab *, tab_unref)
 
 /* Fails if the tab is closed, or its browser is gone. */
 int tab_check_open(Request *request, const Tab *tab);
-/* Also fails if it has crashed or shows a dialog. */
+/* Fails if the policy refuses its address. It then shows an error page, or one that a service worker has kept. */
+int tab_check_allowed(Request *request, const Tab *tab);
+/* Fails for both, and if it has crashed or shows a dialog. */
 int tab_check_usable(Request *request, const Tab *tab);
 json_t *tab_describe(const Tab *tab);
 /* {type, message, defaultText} of the open dialog, or NULL. */

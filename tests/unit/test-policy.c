@@ -97,7 +97,7 @@ static void deny_wins_over_allow(void **state) {
 
         STRV_FOREACH(host, STRV("example.com", "a.b.example.com", "example.com.", "exact.test", "127.0.0.1",
                                 "[::ffff:7f00:1]", "[::1]", "xn--bcher-kva.test"))
-                assert_true(policy_allows_host(&config, host));
+                assert_int_equal(policy_check_host(&config, host, &(Error){}), 0);
         expect_all("POLICY_DENIED",
                    STRV("http://badexample.com", "http://example.com.evil.test", "http://www.exact.test",
                         "http://example.com@evil.test", "http://evil.test\\.example.com", "http://SECRET.example.com.",

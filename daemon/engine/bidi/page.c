@@ -27,6 +27,11 @@ static void on_navigated(const Errand *errand, json_t *reply) {
 }
 
 Future *bidi_navigate(Surface *surface, const char *url) {
+        /* Firefox lets no request for a file be intercepted. */
+        if (startswith(url, "file:"))
+                return future_new_failed(ERROR_UNSUPPORTED,
+                                         "Firefox cannot keep a file's links and frames within fileDirs. Serve the "
+                                         "file over HTTP, or use a Chromium browser.");
         Future *future = future_new();
 
         bidi_send_errand("browsingContext.navigate", json_pack("{ss ss}", "context", surface->id, "url", url),

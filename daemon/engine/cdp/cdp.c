@@ -2,10 +2,7 @@
 
 static const EventHandler *find_handler(const char *method) {
         static const EventHandler *const tables[] = {
-                cdp_network_events,
-                cdp_frame_events,
-                cdp_page_events,
-                cdp_target_events,
+                cdp_network_events, cdp_frame_events, cdp_page_events, cdp_target_events, cdp_guard_events,
         };
 
         for (size_t i = 0; i < ELEMENTSOF(tables); i++)
@@ -21,10 +18,11 @@ static void on_event(void *userdata, json_t *message) {
 
         if (!session)
                 return;
-        /* Only these two domains speak for the browser as a whole. */
+        /* Only these domains speak for the browser as a whole. */
         if (session->surface)
                 condition_signal(&session->surface->changed);
-        else if (!startswith(handler->method, "Target.") && !startswith(handler->method, "Browser."))
+        else if (!startswith(handler->method, "Target.") && !startswith(handler->method, "Browser.") &&
+                 !startswith(handler->method, "Fetch."))
                 return;
         handler->handle(session, json_object_get(message, "params"));
 }
@@ -93,9 +91,12 @@ static int set_up(Request *request, Engine *engine) {
                                    true, "filter", "type", "page"),
                          NULL);
         _cleanup_future_ Future *downloads = engine->options.download_dir ? cdp_catch_downloads(engine, NULL) : NULL;
+        _cleanup_future_ Future *guarding = engine->options.attached ? future_new() : cdp_guard_requests(browser);
         _cleanup_json_ json_t *version = NULL;
 
         int r = future_await(request, asked, "the browser to start", &version);
+        if (r >= 0)
+                r = future_await(request, TAKE_PTR(guarding), "the browser to take the policy", NULL);
         if (r < 0)
                 return r;
         json_set_string(engine->description, "product", json_get_text(version, "product"));

@@ -66,6 +66,12 @@ void cdp_follow_frames(Session *session);
 Future *cdp_catch_downloads(Engine *engine, const char *context);
 void cdp_save_logins(Surface *surface);
 
+/* guard.c */
+extern const EventHandler cdp_guard_events[];
+/* On the browser's session this covers all tabs and workers, and leaves each tab's own interception free. */
+Future *cdp_guard_requests(Session *session);
+void cdp_guard_certificates(Session *session);
+
 /* page.c */
 Future *cdp_activate_tab(Surface *surface);
 Future *cdp_resize(Surface *surface, Viewport viewport);

@@ -20,6 +20,7 @@ static void on_request(Session *session, json_t *params) {
                 return;
         if (streq(type, "Document")) {
                 json_set_string(frame->notes, "request", id);
+                json_set_string(frame->notes, "destination", json_get_text(json_object_get(params, "request"), "url"));
                 frame_start_navigation(frame);
         }
         if (STR_IN_SET(type, "XHR", "Fetch", "Script", "Stylesheet") || (streq(type, "Document") && frame->parent))

@@ -9,8 +9,12 @@ static void set_up_session(Session *session) {
                  json_pack("{ss ss sb}", "source", page_script, "worldName", CDP_WORLD, "runImmediately", true));
         cdp_post(session, "Network.enable",
                  json_pack("{si si si}", "maxTotalBufferSize", 0, "maxResourceBufferSize", 0, "maxPostDataSize", 1));
+        /* A service worker that is held at its start and then let go never runs. */
         cdp_post(session, "Target.setAutoAttach",
-                 json_pack("{sb sb sb}", "autoAttach", true, "waitForDebuggerOnStart", true, "flatten", true));
+                 json_pack("{sb sb sb s[{ss sb} {}]}", "autoAttach", true, "waitForDebuggerOnStart", true, "flatten",
+                           true, "filter", "type", "service_worker", "exclude", true));
+        if (session->cdp->engine.options.attached)
+                future_unref(cdp_guard_requests(session));
         /* Also keeps a tab in the background from being throttled. */
         cdp_post(session, "Emulation.setFocusEmulationEnabled", json_pack("{sb}", "enabled", true));
 }
@@ -21,6 +25,7 @@ static Surface *follow_tab(Cdp *cdp, const char *session_id, const char *target_
 
         surface->top->link = session;
         set_up_session(session);
+        cdp_guard_certificates(session);
         if (cdp->engine.options.viewport.width > 0)
                 future_unref(cdp_resize(surface, cdp->engine.options.viewport));
         cdp_post(session, "Runtime.runIfWaitingForDebugger", NULL);
