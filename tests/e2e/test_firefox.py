@@ -1,18 +1,20 @@
 """What is particular to Firefox. Pages and actions are tested on both engines, elsewhere."""
 
 import json
+import os
 import re
 import signal
 import socket
 import ssl
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
-from harness import Pages, Task, refused, wait_until
+from harness import PATIENCE, Pages, Refused, Task, refused, wait_until
 from harness.browsers import running
 
 FIREFOX = "[browser]\ntype = firefox\n"
@@ -30,7 +32,7 @@ def modified(path):
 def start(daemon, **params):
     """Gives a new task and its receipt's description of the browser."""
     task = Task(daemon, f"firefox{next(daemon.numbers)}")
-    return task, task.call("start", **params)["browser"]
+    return task, task.call("start", timeoutMs=PATIENCE * 900, **params)["browser"]
 
 
 def ask_for_session(port):
@@ -57,7 +59,7 @@ def test_firefox_has_its_own_profile_program_and_arguments(home, new_daemon, sit
     daemon.call("shutdown")
 
     task = Task(daemon, "a")
-    receipt = task.call("start", browser="firefox")
+    receipt = task.call("start", browser="firefox", timeoutMs=PATIENCE * 900)
     browser = receipt["browser"]
     assert (receipt["effectiveBrowser"], browser["engine"], browser["mode"]) == ("firefox", "firefox", "bidi")
     assert browser["profileDir"] == str(home.config / f"profiles/firefox-{daemon.port}")
@@ -205,3 +207,21 @@ def test_a_script_without_end_costs_only_its_tab(new_task, pages):
     other = new_task()
     stuck.close()
     assert other.snapshot(url) == '"Alive"'
+
+
+def test_a_crashed_page_says_so_and_can_be_left(home, new_daemon, pages):
+    task, url = new_daemon(FIREFOX).task(), pages.add("Alive")
+    task.snapshot(url)
+    for pid in home.processes():
+        with suppress(OSError):
+            if Path(f"/proc/{pid}/comm").read_text().startswith("Isolated Web"):
+                os.kill(pid, signal.SIGKILL)
+
+    def has_crashed():
+        try:
+            task.snapshot()
+        except Refused as error:
+            return "has crashed" in error.message
+
+    wait_until(has_crashed, "the crash to be noticed")
+    assert task.act("navigate", url=url)["diff"] == '"Alive"'

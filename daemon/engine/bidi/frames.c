@@ -67,15 +67,21 @@ static void on_started(Frame *frame, json_t *params) {
                 return;
         json_set_string(frame->notes, "navigation", json_get_text(params, "navigation"));
         frame_start_navigation(frame);
+        frame->surface->crashed = false;
 }
 
 /* A document that takes over the window of the frame's first one runs no preload script. */
 static void on_committed(Frame *frame, json_t *params) {
-        if (json_object_del(frame->notes, "heralded") == 0)
-                return;
-        commit(frame, json_get_text(params, "url"));
-        set_document(frame, NULL);
-        bidi_install_scripts(frame);
+        const char *url = json_get_text(params, "url");
+
+        if (startswith(url, "about:tabcrashed")) {
+                set_document(frame, NULL);
+                surface_crash(frame->surface);
+        } else if (json_object_del(frame->notes, "heralded") < 0) {
+                commit(frame, url);
+                set_document(frame, NULL);
+                bidi_install_scripts(frame);
+        }
 }
 
 bool bidi_is_navigation(const Frame *frame, const json_t *params) {

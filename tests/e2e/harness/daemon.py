@@ -172,7 +172,7 @@ class Daemon:
     def task(self, task_id=None, **params):
         """Starts a task."""
         task = Task(self, task_id or f"test{next(self.numbers)}")
-        task.call("start", **params)
+        task.call("start", **{"timeoutMs": PATIENCE * 900, **params})  # a busy machine is slow to launch a browser
         return task
 
     def ctl(self, *args, **options):
