@@ -61,7 +61,11 @@ static int locate_field(Request *request, Tab *tab, Element **element, json_t **
 
         if (r >= 0)
                 r = element_call(request, *element, field, "inspectField", "");
-        return r < 0 ? r : aim_check(request, *element, AIM_ENABLED | AIM_KEYBOARD);
+        if (r >= 0)
+                r = aim_check(request, *element, AIM_ENABLED | AIM_KEYBOARD);
+        if (r >= 0)
+                ref_table_set_edited(tab->set->refs, (*element)->ref);
+        return r;
 }
 
 /* Refuses a text that is not in the field's format before anything is touched. */

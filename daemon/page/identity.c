@@ -169,6 +169,11 @@ bool identity_is_same(Crowd *crowd, const Identity *old, const Identity *new) {
                (!moved || parts_agree(old, new, PART_NEAR, LENIENCY_TICKING)) && rows_agree(crowd, old, new);
 }
 
+bool identity_is_echoed(const Identity *old, const Identity *new) {
+        return old->place == new->place && streq(old->role, new->role) && streq(old->name, new->name) &&
+               parts_agree(old, new, PART_ROW, LENIENCY_NONE);
+}
+
 bool identity_row_differs(const Identity *old, const Identity *new) {
         return !parts_agree(old, new, PART_ROW, LENIENCY_COUNTERS);
 }

@@ -7,7 +7,7 @@
 
 struct RefTable {
         unsigned last_number;
-        unsigned pressed;
+        unsigned pressed, edited;
         TAILQ_HEAD(, RefDocument) documents;
 };
 
@@ -151,7 +151,8 @@ static bool judge(const RefTable *table, Crowd *crowd, Ref *ref, const Identity 
         const RefDocument *document = ref->document;
         Identity returned = *identity;
 
-        if (identity_is_equal(&ref->identity, identity))
+        if (identity_is_equal(&ref->identity, identity) ||
+            (ref->number == table->edited && identity_is_echoed(&ref->identity, identity)))
                 return true;
         if (crowd->n == 0)
                 for (size_t i = 0; i < document->n_refs; i++) {
@@ -190,6 +191,10 @@ bool ref_confirm(RefTable *table, Ref *ref, const Identity *identity) {
 
 void ref_table_set_pressed(RefTable *table, unsigned number) {
         table->pressed = number;
+}
+
+void ref_table_set_edited(RefTable *table, unsigned number) {
+        table->edited = number;
 }
 
 static void drop_unseen(RefDocument *document) {
@@ -241,6 +246,8 @@ void ref_table_assign(RefTable *table, RefDocument *document, Node *nodes, size_
                 ref->horizon = horizon;
                 nodes[i].ref = ref->number;
         }
+        if (ref_document_find(document, table->edited))
+                table->edited = 0;
         if (whole && document->n_refs > n + UNSEEN_MAX)
                 drop_unseen(document);
 }

@@ -169,3 +169,13 @@ def test_cancel_ends_the_running_command_and_others_go_on(new_task, pages):
     with refused("CANCELLED", status="unknown"):
         waiting.result()
     assert task.js("typeof ran") == "undefined"
+
+
+def test_a_field_keeps_its_ref_under_a_heading_that_echoes_it(task, pages):
+    task.snapshot(pages.add("""<h1 id="head">Order</h1>
+        <input aria-label="Name" oninput="head.textContent = 'Order for ' + value">"""))
+    task.act("fill", ref="e1", text="Ada")
+    assert 'textbox "Name" [e1] value="Ada B"' in task.act("type", ref="e1", text=" B")["diff"]
+    task.js("head.textContent = 'Order for Cleo'")
+    with refused("STALE_ELEMENT"):
+        task.act("fill", ref="e1", text="Bob")
