@@ -3,6 +3,7 @@ import re
 import pytest
 
 from harness import BUILD, ROOT, free_port, refused
+from harness.managed import run
 
 CLEAN = """[browser]
 type = edge
@@ -72,6 +73,21 @@ def test_later_layers_win_and_each_value_has_its_origin(home, new_daemon):
     assert (config["engine"], config["configuredType"]) == ("chromium", "chromium")
     assert config["profileDir"] == f"{home.config}/profiles/chromium-{daemon.port}"
     assert not (home.config / "profiles").exists()
+
+
+@pytest.mark.managed("root")
+def test_the_users_files_win_over_the_systems(home, new_daemon):
+    system, port = home.path / "etc/browseruse", free_port()
+    system.mkdir(parents=True)
+    keys = ["allowHosts", "denyHosts", "insecureHosts"]
+    files = [system / "browseruse.conf", system / f"{port}.conf", home.config / "browseruse.conf"]
+    for layer, file in enumerate(files):
+        file.write_text("[policy]\n" + "".join(f"{key} = layer{layer}\n" for key in keys[layer:]))
+    # The mount is the namespace's own.
+    run("mount", "-t", "overlay", "overlay", "-o", f"lowerdir={system.parent}:/etc", "/etc")
+
+    found = values(new_daemon(port=port))
+    assert [found[f"policy.{key}"] for key in keys] == [["layer0"], ["layer1"], ["layer2"]]
 
 
 def test_the_shipped_file_shows_every_key_with_its_default(home, new_daemon):
