@@ -4,11 +4,6 @@
 
 #include "config/config.h"
 
-/* Values of `profile` that name no directory. */
-#define PROFILE_DEFAULT "default"
-#define PROFILE_SANDBOX "sandbox"
-#define PROFILE_USER "user"
-
 /* The instance's own profile for a browser. It need not exist. */
 char *profile_default_path(const Config *config, const BrowserType *type);
 

@@ -11,6 +11,11 @@
 #define DEBUG_PORT_AUTO 0
 #define DEBUG_PORT_MIN 10000
 
+/* Values of `profile` that name no directory. */
+#define PROFILE_DEFAULT "default"
+#define PROFILE_SANDBOX "sandbox"
+#define PROFILE_USER "user"
+
 typedef enum Tristate {
         TRISTATE_AUTO,
         TRISTATE_FALSE,

@@ -11,7 +11,7 @@ const ConfigKey config_keys[] = {
         KEY("browser", "sandbox", tristate, common.sandbox, "auto"),
         KEY("browser", "debugPort", debug_port, common.debug_port, "off"),
         KEY("browser", "viewport", viewport, viewport, "window"),
-        KEY("browser", "profile", text, profile, "default"),
+        KEY("browser", "profile", profile, profile, "default"),
         KEY("browser", "profileDir", directory, common.profile_dir, ""),
         KEY("browser", "profilesDir", directory, profiles_dir, ""),
         KEY("browser", "downloadDir", directory, download_dir, ""),

@@ -179,6 +179,16 @@ static void clear_text(void *field) {
 
 const ValueType value_text = { .parse = parse_text, .show = show_text, .clear = clear_text };
 
+/* The case of a name matters, but not that of a keyword. */
+static int parse_profile(const char *text, void *field, Error *error) {
+        STRV_FOREACH(keyword, STRV(PROFILE_DEFAULT, PROFILE_SANDBOX, PROFILE_USER))
+                if (strcasecmp(text, keyword) == 0)
+                        text = keyword;
+        return parse_text(text, field, error);
+}
+
+const ValueType value_profile = { .parse = parse_profile, .show = show_text, .clear = clear_text };
+
 static int parse_path(const char *text, void *field, Error *error) {
         if (isempty(text))
                 return 0;

@@ -7,6 +7,7 @@ from harness.managed import run
 
 CLEAN = """[browser]
 type = edge
+profile = sandbox
 headless = true
 sandbox = false
 debugPort = 12345
@@ -21,6 +22,7 @@ fileDirs = /srv/my files, /data
 
 UNTIDY = "\ufeff" + f"""[Browser]   ; ours
   TYPE="MSEdge"
+  Profile = Sandbox
   Headless = Yes   # no window
 \tsandbox: off
 debugport =\u00a0'12345'
