@@ -45,9 +45,7 @@ const inPages = {
     // Firefox fires no event for an error page, which is of another origin as any of these pages is.
     async frame(src) {
         const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), {src}));
-        let loaded = false;
-        frame.onload = () => loaded = true;
-        while (!loaded && frame.contentDocument)
+        while (frame.contentDocument)
             await new Promise(requestAnimationFrame);
     },
     dedicated: url => ask(new Worker('/ways.js'), url),
@@ -280,13 +278,14 @@ def test_a_bad_certificate_passes_on_insecure_hosts_alone(visitor, tls, pages):
     for url in other, secure(tls.url(f"/redirect?to={other}", OPEN)):
         with refused("NETWORK_ERROR", "ERR_CERT_AUTHORITY_INVALID"):
             visitor.act("navigate", url=url)
-    visitor.act("navigate", url=pages.add(f'<a href="{other}">Other</a>'))
+    visitor.act("navigate", url=pages.add(f'<a href="{other}">Other</a> <iframe src="{other}"></iframe>'))
     with refused("NETWORK_ERROR", "ERR_CERT_AUTHORITY_INVALID"):
         visitor.act("click", role="link", name="Other")
     assert not arrived(tls, path)
 
     open_ways(visitor, pages, "localhost")
     assert ways_taken(visitor, tls, secure(tls.url(host=OPEN))) >= {"fetch", "socket", "image", "script", "frame"}
+    visitor.js("delete inPages.frame")  # a page never hears that its frame's certificate was refused
     assert ways_taken(visitor, tls, secure(tls.url(host=UNLISTED))) == set()
 
 
