@@ -12,7 +12,8 @@
 typedef enum Part {
         PART_ROW,
         PART_ABOVE,
-        PART_NEAR
+        PART_NEAR,
+        PART_CAPTION
 } Part;
 
 typedef struct Span {
@@ -160,17 +161,28 @@ bool identity_is_equal(const Identity *a, const Identity *b) {
                streq(a->role, b->role);
 }
 
+/* A message may have appeared before it. */
+static bool keeps_caption(const Identity *old, const Identity *new) {
+        _cleanup_(text_clear) Text caption = {}, near = {};
+
+        text_add(&caption, "\r");
+        text_add(&near, "\r");
+        add_part(&caption, old, PART_CAPTION, LENIENCY_COUNTERS);
+        add_part(&near, new, PART_NEAR, LENIENCY_COUNTERS);
+        return strstr(near.data, caption.data);
+}
+
 /* Text that is merely near changes all the time, as a status does. With a new address it is another record's. */
 bool identity_is_same(Crowd *crowd, const Identity *old, const Identity *new) {
         bool moved = old->place != new->place;
 
-        return streq(old->role, new->role) &&
+        return streq(old->role, new->role) && keeps_caption(old, new) &&
                parts_agree(old, new, PART_ABOVE, moved ? LENIENCY_TICKING : LENIENCY_COUNTERS) &&
                (!moved || parts_agree(old, new, PART_NEAR, LENIENCY_TICKING)) && rows_agree(crowd, old, new);
 }
 
 bool identity_is_echoed(const Identity *old, const Identity *new) {
-        return old->place == new->place && streq(old->role, new->role) && streq(old->name, new->name) &&
+        return old->place == new->place &&streq(old->role, new->role) && streq(old->name, new->name) &&
                parts_agree(old, new, PART_ROW, LENIENCY_NONE);
 }
 

@@ -66,6 +66,8 @@ static void test_headings_and_addresses(void **state) {
         assert_true(stays(STRV("\fInbox (3)\fIdle"), "\fInbox (4)\fSaved", 0));
         assert_true(stays(STRV("\fNotes\fIdle"), "\fNotes\fIdle", 1));
 
+        assert_true(stays(STRV("\f\fAda\rIdle\fAda"), "\f\fNot sent\rAda\rFailed\fNot sent", 0));
+        assert_false(stays(STRV("\f\fAda\rIdle\fAda"), "\f\fBob\rIdle\fBob", 0));
         assert_false(stays(STRV("\fTicket 481\f"), "\fTicket 482\f", 0));
         assert_false(stays(STRV("\f\fAda"), "\f\fBob", 1));
         assert_false(stays(STRV("notes.txt\fAda's files"), "notes.txt\fBob's files", 0));

@@ -1,9 +1,10 @@
 // The text around an element that says which record it stands for. This only gathers it; identity.c judges.
 //
-// The result has three parts, divided by \f, each a list of fragments divided by \r:
+// The result has four parts, divided by \f, each a list of fragments divided by \r:
 //   the row or card, in reading order but with the labels of buttons last;
 //   the headings above, and the leading text of outer rows; for a link, its address;
-//   outside any row, the text nearest by.
+//   outside any row, the text nearest by;
+//   and the start of that, if it is the caption of a box around the element.
 
 const FRAGMENTS_MAX = 8;
 const FRAGMENT_CHARS_MAX = 96;
@@ -18,7 +19,7 @@ const ROW_TAGS = words('tr li article');
 const NEVER_CARDS = words('td p ul ol table tbody');
 const ROW_ROLES = words('row listitem article treeitem');
 const DIALOGS = 'dialog, [role=dialog], [role=alertdialog], .modal, .dialog, #modal, #dialog, #confirm';
-const UNTELLING_TAGS = words('script style template select textarea output progress meter svg');
+const UNTELLING_TAGS = words('head script style template select textarea output progress meter svg');
 /** The parts of a site that stay while its content changes. */
 const FIXTURES = 'nav, [role=navigation], [role=banner], [role=tablist], [role=menubar], body > header, body > footer';
 
@@ -196,19 +197,34 @@ function textsAround(reading, container, element) {
 }
 
 /**
+ * The last two parts. Text that opens a box and stands before the element is that box's caption, as on a lone card.
  * @param {Reading} reading
  * @param {Element} element
  */
 function nearestTexts(reading, element) {
-    for (
-        let container = parentOf(element);
-        container && !matches(container, FIXTURES);
-        container = parentOf(container)
-    ) {
+    let container = parentOf(element);
+    for (; container && !matches(container, FIXTURES); container = parentOf(container)) {
         const { worded, texts } = textsAround(reading, container, element);
-        if (worded) return texts;
+        if (worded) return `${texts.join('\r')}\f${captionOf(reading, container, element).join('\r')}`;
     }
-    return [];
+    return '';
+}
+
+/**
+ * @param {Reading} reading
+ * @param {Element} container
+ * @param {Element} element
+ */
+function captionOf(reading, container, element) {
+    if (matches(container, 'body, main, label, #app, #root')) return [];
+    const branch = closest(element, (each) => parentOf(each) === container);
+    let opening = firstChildOf(container);
+    while (opening && opening !== branch && !(typeOf(opening) <= TEXT && /\S/.test(textOf(opening))))
+        opening = nextOf(opening);
+    if (!opening || opening === branch) return [];
+    if (!(opening instanceof Element)) return [fragmentOf(textOf(opening))];
+    if (isControl(opening) || matches(opening, `${NOTICES}, [aria-live], label`)) return [];
+    return textsAround(reading, opening, element).plain.slice(0, 2);
 }
 
 /**
@@ -237,5 +253,5 @@ function surroundingsOf(reading, element, role) {
         return i > own && each.worded ? each.plain[0] : [];
     });
     for (let heading = headingsAbove(reading, element); heading; heading = heading.above) above.push(heading.text);
-    return `${row.join('\r')}\f${above.join('\r')}\f${row.length > 0 ? '' : nearestTexts(reading, element).join('\r')}`;
+    return `${row.join('\r')}\f${above.join('\r')}\f${row.length > 0 ? '' : nearestTexts(reading, element)}`;
 }
