@@ -177,8 +177,6 @@ static void clear_text(void *field) {
         replace_string(field, NULL);
 }
 
-const ValueType value_text = { .parse = parse_text, .show = show_text, .clear = clear_text };
-
 /* The case of a name matters, but not that of a keyword. */
 static int parse_profile(const char *text, void *field, Error *error) {
         STRV_FOREACH(keyword, STRV(PROFILE_DEFAULT, PROFILE_SANDBOX, PROFILE_USER))
