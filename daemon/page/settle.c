@@ -175,7 +175,7 @@ static int settle_step(Request *request, Tab *tab, Progress *progress) {
                 progress->n_changing = 0;
         }
 
-        int r = take_pulse(request, tab, progress->n_changing >= 2 ? QUIET : 0, &pulse);
+        int r = take_pulse(request, tab, MAX(progress->n_changing >= 2 ? QUIET : 0, tab->set->engine->lag), &pulse);
         if (r < 0)
                 return r;
         traffic_calm(tab->traffic);

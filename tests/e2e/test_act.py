@@ -179,3 +179,13 @@ def test_a_field_keeps_its_ref_under_a_heading_that_echoes_it(task, pages):
     task.js("head.textContent = 'Order for Cleo'")
     with refused("STALE_ELEMENT"):
         task.act("fill", ref="e1", text="Bob")
+
+
+def test_a_point_reaches_into_a_turned_frame(task, pages):
+    inner = pages.add("""<body style="margin: 0"><script>onclick = e => top.postMessage([e.x, e.y], '*')</script>
+        <button>Ready</button>""", host="localhost")
+    task.snapshot(pages.add(f"""<script>onmessage = e => window.hit = e.data</script><iframe src="{inner}"
+        style="position: fixed; inset: 0; border: 0; width: 300px; height: 200px; rotate: 180deg"></iframe>"""))
+    task.act("hover", role="button", name="Ready")
+    task.act("click", x=50, y=40, expectJs="window.hit")
+    assert task.js("hit") == pytest.approx([250, 160], abs=1)

@@ -163,6 +163,7 @@ int engine_new_bidi(Request *request, Wire *wire, const EngineOptions *options, 
         _cleanup_(engine_unrefp) Engine *engine = &bidi->engine;
 
         engine_init(engine, &ops, wire, &handlers, options);
+        engine->lag = 120 * MSEC; /* requests are noticed in the parent process, once they are under way */
         bidi->early = json_object();
         bidi->windows = json_object();
 

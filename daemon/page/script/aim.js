@@ -1,4 +1,4 @@
-// Finds points at which the pointer would hit an element, in its own frame and through the frames around it.
+// Finds points at which the pointer would hit an element, within its own frame.
 
 /** @typedef {[x: number, y: number]} Spot */
 /** @typedef {{role: string, name: string}} Cover */
@@ -342,66 +342,4 @@ async function aim(target, options) {
     if (!cover) return { problem: 'hidden' };
     const held = closest(cover, (each) => matches(each, ':hover, [role=tooltip], [role=menu]'));
     return { problem: 'obscured', cover: coverOf(cover, target), hoverHeld: held !== null && !isWithin(target, held) };
-}
-
-/** How an element's own pixels are stretched and turned on the way to the viewport. @param {Element} element */
-function linearTransform(element) {
-    let matrix = new DOMMatrix();
-    closest(element, (each) => {
-        const { rotate, scale, transform, zoom } = getComputedStyle(each);
-        const parts = [
-            /^\S+$/.test(rotate) && rotate !== 'none' && `rotate(${rotate})`,
-            scale !== 'none' && `scale(${scale.split(' ', 2)})`,
-            transform !== 'none' && transform,
-            `scale(${parseFloat(zoom) || 1})`,
-        ];
-        matrix = new DOMMatrix(parts.filter(Boolean).join(' ')).multiply(matrix);
-    });
-    return matrix;
-}
-
-/**
- * Maps points of a frame's viewport into this document. Those at which something else is hit become null.
- * @param {Element} frame
- * @param {(Spot | null)[]} spots
- * @returns {Promise<Refusal | {spots: (Spot | null)[]}>}
- */
-async function aimThrough(frame, spots) {
-    if (!(frame instanceof HTMLElement) || !isRendered(frame)) return { problem: 'hidden' };
-    if (await isMoving(frame)) return { problem: 'moving' };
-
-    const { a, b, c, d } = linearTransform(frame);
-    const box = boxOf(frame);
-    const style = getComputedStyle(frame);
-    /** @type {Element | null} */
-    let cover = null;
-    // The centre of a box stays the centre under any affine transform.
-    const mapped = spots.map((spot) => {
-        if (!spot) return null;
-        const x = spot[0] + frame.clientLeft + parseFloat(style.paddingLeft) - frame.offsetWidth / 2;
-        const y = spot[1] + frame.clientTop + parseFloat(style.paddingTop) - frame.offsetHeight / 2;
-        /** @type {Spot} */
-        const outer = [box.x + box.width / 2 + a * x + c * y, box.y + box.height / 2 + b * x + d * y];
-        const hit = elementAt(...outer);
-        if (hit !== frame && hit && !isWithin(frame, hit)) cover ??= hit;
-        return hit === frame ? outer : null;
-    });
-    if (mapped.some(Boolean)) return { spots: mapped };
-    return cover ? { problem: 'obscured', cover: coverOf(cover, frame) } : { problem: 'hidden' };
-}
-
-/**
- * For an engine that does not route input: the frame at a point, and what to add to get the same point within it.
- * @param {number} x
- * @param {number} y
- */
-function frameAt(x, y) {
-    const frame = elementAt(x, y);
-    if (!(frame instanceof HTMLIFrameElement || frame instanceof HTMLFrameElement)) return null;
-
-    const box = boxOf(frame);
-    const style = getComputedStyle(frame);
-    const innerX = ((x - box.left) * frame.offsetWidth) / box.width - frame.clientLeft - parseFloat(style.paddingLeft);
-    const innerY = ((y - box.top) * frame.offsetHeight) / box.height - frame.clientTop - parseFloat(style.paddingTop);
-    return innerX < 0 || innerY < 0 ? null : { window: frame.contentWindow, x: innerX - x, y: innerY - y };
 }
