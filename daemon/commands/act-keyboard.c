@@ -57,14 +57,13 @@ static int submit(Request *request, Tab *tab, Frame *frame) {
 
 /* Refuses what cannot be edited before anything is touched. */
 static int locate_field(Request *request, Tab *tab, Element **element, json_t **field) {
-        int r = element_locate(request, tab, element);
+        Aim aim = { .flags = AIM_ENABLED | AIM_KEYBOARD, .until = now() + AIM_PATIENCE, .field = field };
 
+        int r = element_locate_for_aim(request, tab, element);
         if (r >= 0)
-                r = element_call(request, *element, field, "inspectField", "");
+                r = aim_at(request, *element, &aim);
         if (r >= 0)
-                r = aim_check(request, *element, AIM_ENABLED | AIM_KEYBOARD);
-        if (r >= 0)
-                ref_table_set_edited(tab->set->refs, (*element)->ref);
+                ref_table_set_acted_on(tab->set->refs, (*element)->ref);
         return r;
 }
 
@@ -146,6 +145,7 @@ static int read_back(Request *request, Element *element, const char *text) {
         }
 }
 
+/* Returns 1 if the field is already known to hold the text. */
 static int replace_text(Request *request, Element *element, const json_t *field, const char *text) {
         json_int_t room = json_get_integer(field, "maxLength");
         Tab *tab = element->tab;
@@ -159,10 +159,18 @@ static int replace_text(Request *request, Element *element, const json_t *field,
                                     " characters. For a code that is spread over several boxes, use type.",
                                     element->label, room);
 
-        int r = element_call(request, element, NULL, "beginEditing", "b", true);
+        /* Without settling, the read-back is asked for in advance: after the input it would queue behind a frame. */
+        Frame *frame = element_frame(element);
+        Future *begun = script_send(tab, frame, "beginEditing", "[ib]", element->node, true);
+        _cleanup_future_ Future *answer =
+                tab->watch.active ? future_new()
+                                  : script_send(tab, frame, "holdsAfterInput", "[is]", element->node, text);
+
+        int r = element_await(request, element, begun, NULL);
         if (r < 0 || (isempty(text) && json_get_bool(field, "empty")))
                 return r;
-        return keyboard_insert(request, tab, element->frame, text);
+        r = keyboard_insert(request, tab, element->frame, text);
+        return r < 0 ? r : json_get_bool(answer->value, "holds");
 }
 
 /* If the text alone has made the page move on, Enter would go to whatever has come instead. */
@@ -184,9 +192,9 @@ int act_fill(Request *request, Tab *tab) {
         int r = locate_field(request, tab, &element, &field);
         if (r >= 0)
                 r = replace_text(request, element, field, text);
-        if (r >= 0)
+        if (r == 0)
                 r = settle(request, tab);
-        if (r >= 0)
+        if (r == 0)
                 r = read_back(request, element, text);
-        return r < 0 || !json_get_bool(request->params, "submit") ? r : submit_filled(request, element);
+        return r < 0 || !json_get_bool(request->params, "submit") ? MIN(r, 0) : submit_filled(request, element);
 }

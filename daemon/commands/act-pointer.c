@@ -18,7 +18,7 @@ static int click_target(Request *request, Tab *tab, unsigned count) {
         _cleanup_(element_freep) Element *element = NULL;
         Click click = click_from(request->params, count);
 
-        int r = element_locate(request, tab, &element);
+        int r = element_locate_for_aim(request, tab, &element);
         return r < 0 ? r : pointer_click(request, element, &click);
 }
 

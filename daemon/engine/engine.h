@@ -178,7 +178,7 @@ struct Engine {
         unsigned n_ref;
         Wire *wire;
         bool gone;
-        usec_t lag; /* how long after a reply from a page the news of its earlier requests may still come */
+        usec_t lag;            /* how long after a reply from a page the news of its earlier requests may still come */
         EngineOptions options; /* with its own copy of the string */
         /* For the receipt: product, protocolVersion and notes, the settings applied after launch. */
         json_t *description;

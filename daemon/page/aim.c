@@ -26,11 +26,11 @@ static int pass_to_parent(Request *request, Element *element, Frame *frame, json
 static int aim_once(Request *request, Element *element, Aim *aim) {
         _cleanup_json_ json_t *own = NULL;
 
-        int r = element_call(request, element, &own, "aim", "{si so si sb sb sb sb}", "attempt", aim->attempt++,
+        int r = element_call(request, element, &own, "aim", "{si so si sb sb sb sb sO* sb}", "attempt", aim->attempt++,
                              "avoid", aim->avoid ? json_incref(aim->avoid) : json_array(), "want",
                              element->frame->parent ? PROPOSALS : 1, "enabled", aim->flags & AIM_ENABLED, "keyboard",
                              aim->flags & AIM_KEYBOARD, "container", aim->flags & AIM_CONTAINER, "stay",
-                             aim->flags & AIM_STAY);
+                             aim->flags & AIM_STAY, "press", aim->press, "field", aim->field != NULL);
         _cleanup_json_ json_t *outer = json_incref(own);
         for (Frame *frame = element->frame; r >= 0 && frame->parent; frame = frame->parent)
                 r = pass_to_parent(request, element, frame, &outer);
@@ -38,13 +38,14 @@ static int aim_once(Request *request, Element *element, Aim *aim) {
                 return r;
 
         aim->attempt = 0;
+        if (aim->field)
+                *aim->field = json_incref(json_object_get(own, "field"));
 
         size_t i = 0;
         while (json_is_null(json_array_get(json_object_get(outer, "spots"), i)))
                 i++;
         aim->at = point_from(json_array_get(json_object_get(outer, "spots"), i));
         aim->local = point_from(json_array_get(json_object_get(own, "spots"), i));
-        aim->receiver = json_get_integer(own, "receiver");
         return 0;
 }
 
@@ -62,7 +63,7 @@ static void withdraw_pointer(Tab *tab) {
 }
 
 int aim_at(Request *request, Element *element, Aim *aim) {
-        if (element->at_point) {
+        if (element->at_point && !aim->field) {
                 aim->at = aim->local = element->point;
                 return 0;
         }

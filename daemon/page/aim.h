@@ -18,11 +18,12 @@ typedef struct Aim {
         AimFlags flags;
         usec_t until;
         json_t *avoid;    /* points that have proved wrong; may be NULL */
+        json_t *press;    /* if not NULL, the guard is armed with these arguments */
+        json_t **field;   /* if not NULL, the element must take text, and this gets its description */
         unsigned attempt; /* failures in a row */
 
         /* The result. */
         Point at, local;
-        unsigned receiver; /* the element, or a control that fills it; 0 for any in it */
 } Aim;
 
 int aim_at(Request *request, Element *element, Aim *aim);

@@ -26,6 +26,9 @@ extern const TargetKeys target_keys;
 int element_locate_by(Request *request, Tab *tab, const TargetKeys *keys, Element **ret);
 /* The usual target, which the reply then names. */
 int element_locate(Request *request, Tab *tab, Element **ret);
+/* The same for a caller whose next step is aim_at(). A ref is then presumed to be exactly as it was last seen, and the
+ * page script checks that ahead of the aim. If it is not, the aim fails as after a race, and the next attempt asks. */
+int element_locate_for_aim(Request *request, Tab *tab, Element **ret);
 bool element_is_given(const Request *request, const TargetKeys *keys);
 
 /* An element that the page script has given by its number. */

@@ -182,8 +182,11 @@ bool identity_is_same(Crowd *crowd, const Identity *old, const Identity *new) {
 }
 
 bool identity_is_echoed(const Identity *old, const Identity *new) {
+        bool field = STR_IN_SET(old->role, "textbox", "searchbox", "combobox", "spinbutton");
+
         return old->place == new->place &&streq(old->role, new->role) && streq(old->name, new->name) &&
-               parts_agree(old, new, PART_ROW, LENIENCY_NONE);
+               parts_agree(old, new, PART_ROW, LENIENCY_NONE) &&
+               (field || parts_agree(old, new, PART_ABOVE, LENIENCY_NONE));
 }
 
 bool identity_row_differs(const Identity *old, const Identity *new) {

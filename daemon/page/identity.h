@@ -40,7 +40,7 @@ bool identity_has_moved(Crowd *before, Crowd *after, const Identity *old, const 
 /* Whether a node that was just pressed may have taken the new name as a toggle does, and not as another record's. */
 bool identity_is_renamed(Crowd *crowd, const Identity *old, const Identity *new);
 
-/* For a field that was just typed into: whether all but the headings above it is as before. */
+/* For what was just acted on: whether only the text nearby has answered, or, for a field, a heading echoes it. */
 bool identity_is_echoed(const Identity *old, const Identity *new);
 
 /* For another node that may replace one: equal for those that agree in all that the leniency leaves. */

@@ -316,12 +316,44 @@ int element_locate_by(Request *request, Tab *tab, const TargetKeys *keys, Elemen
         return locate_by_role(request, tab, ret);
 }
 
+static void announce(Request *request, const Element *element) {
+        json_set_string(request->data, "target", element->label);
+        settle_include(element->tab, element->frame);
+}
+
 int element_locate(Request *request, Tab *tab, Element **ret) {
         int r = element_locate_by(request, tab, &target_keys, ret);
+
+        if (r >= 0)
+                announce(request, *ret);
+        return r;
+}
+
+int element_locate_for_aim(Request *request, Tab *tab, Element **ret) {
+        const char *text = json_get_string(request->params, "ref");
+        Ref *ref;
+
+        if (!text || count_ways(request, &target_keys) != 1 || TAKE(tab->watch.presumed, true))
+                return element_locate(request, tab, ret);
+
+        int r = ref_table_find(request, tab->set->refs, text, &ref);
         if (r < 0)
                 return r;
 
-        json_set_string(request->data, "target", (*ret)->label);
-        settle_include(tab, (*ret)->frame);
+        Frame *frame = ref->document->frame;
+        const Identity *seen = &ref->identity;
+        if (frame->surface != tab->surface || !frame->url || hash_bytes(frame->url, strlen(frame->url)) != seen->place)
+                return element_locate(request, tab, ret);
+
+        script_post(tab, frame, "describe", "[i[ssss]]", ref->node, seen->role, seen->name, seen->surroundings,
+                    frame->url);
+        *ret = NEW(Element);
+        **ret = (Element){ .tab = tab,
+                           .frame = frame_ref(frame),
+                           .document = frame->document,
+                           .node = ref->node,
+                           .ref = ref->number,
+                           .label = render_label(seen->role, seen->name, ref->number) };
+        announce(request, *ret);
         return 0;
 }

@@ -41,21 +41,24 @@ static char *with_line_breaks(char *field) {
 }
 
 /* Roles and states are printed unquoted, so they are held to their alphabet even if the renderer is not honest. */
-static const char *plain(const char *field, const char *alphabet, const char *fallback) {
-        return field[strspn(field, alphabet)] == '\0' ? field : fallback;
+static const char *plain(const char *field, bool is_list, const char *fallback) {
+        for (const char *p = field; *p; p++)
+                if (!((*p >= 'a' && *p <= 'z') || *p == '-' || (is_list && strchr("0123456789 =", *p))))
+                        return fallback;
+        return field;
 }
 
 static void parse_record(char *record, Node *node, const Node *previous, const char **surroundings) {
         unsigned long depth = strtoul(next_field(&record), NULL, 10);
 
         node->depth = MIN(depth, previous ? previous->depth + 1 : 0);
-        node->role = plain(next_field(&record), "abcdefghijklmnopqrstuvwxyz-", "generic");
+        node->role = plain(next_field(&record), false, "generic");
         node->name = with_line_breaks(next_field(&record));
 
         const char *number = next_field(&record);
         node->number = strtoul(number + (number[0] == '-'), NULL, 10);
         node->operable = number[0] != '-' && node->number > 0 && !node_is_text(node);
-        node->states = plain(next_field(&record), "abcdefghijklmnopqrstuvwxyz0123456789 =-", "");
+        node->states = plain(next_field(&record), true, "");
 
         const char *given = next_field(&record);
         if (node->operable && !streq(given, "="))

@@ -63,10 +63,9 @@ static Future *send_click(Element *element, const Aim *aim, const Click *click, 
 }
 
 /* The frames around the element's swallow whatever press reaches them. */
-static int arm(Request *request, Element *element, const Aim *aim, const Click *click, bool resumed) {
+static void arm_ancestors(Element *element) {
         for (Frame *frame = element->frame->parent; frame; frame = frame->parent)
                 script_post(element->tab, frame, "arm", "[iiib]", 0, 0, 0, false);
-        return element_call(request, element, NULL, "arm", "iib", aim->receiver, click->count, resumed);
 }
 
 static void disarm(Element *element) {
@@ -116,10 +115,13 @@ typedef struct Attempt {
 
 static int attempt_once(Request *request, Element *element, Attempt *attempt, json_t **verdict) {
         const Click *click = attempt->click ?: &(Click){};
+        _cleanup_json_ json_t *guard = json_pack("[ib]", click->count, attempt->resumed);
 
+        attempt->aim.press = guard;
         int r = aim_at(request, element, &attempt->aim);
+        attempt->aim.press = NULL;
         if (r >= 0)
-                r = arm(request, element, &attempt->aim, click, attempt->resumed);
+                arm_ancestors(element);
         if (r >= 0 && attempt->careful)
                 r = approach(request, element, &attempt->aim, click, verdict);
         if (r >= 0 && attempt->click && (!attempt->careful || is_outcome(*verdict, "landed"))) {

@@ -7,7 +7,7 @@
 
 struct RefTable {
         unsigned last_number;
-        unsigned pressed, edited;
+        unsigned pressed, acted_on;
         TAILQ_HEAD(, RefDocument) documents;
 };
 
@@ -152,7 +152,7 @@ static bool judge(const RefTable *table, Crowd *crowd, Ref *ref, const Identity 
         Identity returned = *identity;
 
         if (identity_is_equal(&ref->identity, identity) ||
-            (ref->number == table->edited && identity_is_echoed(&ref->identity, identity)))
+            (ref->number == table->acted_on && identity_is_echoed(&ref->identity, identity)))
                 return true;
         if (crowd->n == 0)
                 for (size_t i = 0; i < document->n_refs; i++) {
@@ -186,15 +186,17 @@ bool ref_confirm(RefTable *table, Ref *ref, const Identity *identity) {
         bool same = judge(table, &crowd, ref, identity);
 
         conclude(ref, identity, same);
+        if (table->acted_on == ref->number)
+                table->acted_on = 0;
         return same;
 }
 
 void ref_table_set_pressed(RefTable *table, unsigned number) {
-        table->pressed = number;
+        table->pressed = table->acted_on = number;
 }
 
-void ref_table_set_edited(RefTable *table, unsigned number) {
-        table->edited = number;
+void ref_table_set_acted_on(RefTable *table, unsigned number) {
+        table->acted_on = number;
 }
 
 static void drop_unseen(RefDocument *document) {
@@ -246,8 +248,8 @@ void ref_table_assign(RefTable *table, RefDocument *document, Node *nodes, size_
                 ref->horizon = horizon;
                 nodes[i].ref = ref->number;
         }
-        if (ref_document_find(document, table->edited))
-                table->edited = 0;
+        if (ref_document_find(document, table->acted_on))
+                table->acted_on = 0;
         if (whole && document->n_refs > n + UNSEEN_MAX)
                 drop_unseen(document);
 }

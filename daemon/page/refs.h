@@ -47,8 +47,8 @@ int ref_table_find(Request *request, RefTable *table, const char *text, Ref **re
 bool ref_confirm(RefTable *table, Ref *ref, const Identity *identity);
 /* The ref, or 0, whose node may rename itself. */
 void ref_table_set_pressed(RefTable *table, unsigned number);
-/* The ref of a field whose new text a heading may echo, until the next walk. */
-void ref_table_set_edited(RefTable *table, unsigned number);
+/* The ref whose surroundings may echo an action, until it is next looked at. */
+void ref_table_set_acted_on(RefTable *table, unsigned number);
 
 /* Gives each operable node its ref. The nodes are those of one walk of the document. */
 void ref_table_assign(RefTable *table, RefDocument *document, Node *nodes, size_t n, uint64_t place, bool whole);

@@ -21,6 +21,7 @@ typedef struct Watch {
         bool changed;        /* the DOM did */
         bool responded;      /* the page did something that a snapshot would not show */
         bool expects_change; /* after a click or Enter */
+        bool presumed;       /* a ref has been tried without asking first */
         bool raced;          /* the target changed between two checks, before any input; locating anew may help */
         bool hover_held;     /* what covers the target may be open only because of where the pointer rests */
         Frame *frame;        /* of the target, unless that is the top one */

@@ -30,8 +30,9 @@ def serve_docs(pages):
 def time_snapshots(driver, url, rounds):
     """The page changes before each one, so that no cache can answer."""
     driver.open(url)
+    driver.js("(document.querySelector('h1').prepend(''), true)")
     for i in range(rounds + 1):
-        driver.js(f"(document.querySelector('h1').firstChild.data = 'Round{i}x', true)")
+        driver.js(f"(document.querySelector('h1').firstChild.data = 'Round{i}x ', true)")
         ms, text = driver.snapshot()
         assert f"Round{i}x" in text, driver.name
         if i > 0:
@@ -150,7 +151,7 @@ def main():
                 for row, samples in measure(everyone[name](home), pages, args.rounds, args.parts):
                     table[row][name] = statistics.median(samples)
             finally:
-                home.remove()
+                home.remove(patience=2)
         if table:
             add_means(table)
             print_table(table, args.tools)

@@ -91,6 +91,13 @@ def test_errors_never_repeat_what_was_typed(shop):
     assert "hunter2" not in shop.daemon.log
 
 
+def test_fill_reads_back_without_settling_too(shop):
+    shop.act("fill", ref="e4", text="kept", settle=False)
+    shop.js("document.querySelector('input').oninput = event => event.target.value = 'kept'; 0")
+    with refused("ACTION_FAILED", "did not keep"):
+        shop.act("fill", ref="e4", text="refused", settle=False)
+
+
 def test_resize_changes_only_its_own_tab(new_task):
     task, other = new_task(), new_task()
     task.act("resize", width=500, height=400)

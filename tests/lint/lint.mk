@@ -3,17 +3,21 @@ SHELL_FILES = $(shell grep -rlE '^#!.*/(ba)?sh$$' .ci packaging tests --exclude-
 NODE_TOOLS := tests/lint/node_modules/.bin
 
 LINTERS := lint-format lint-includes lint-python lint-shell lint-javascript lint-types lint-c
+PRETTIER := $(NODE_TOOLS)/prettier --config tests/lint/prettier.json --log-level warn "{daemon,tests/bench}/**/*.{js,mjs}"
+
 .PHONY: lint format $(LINTERS)
 
 lint:
 	@packaging/install-packages build test lint
 	@$(MAKE) $(IN_PARALLEL) --silent --keep-going BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' $(LINTERS)
 
-format:
+format: $(NODE_TOOLS)
 	clang-format -i $(C_FILES)
+	$(PRETTIER) --write
 
-lint-format:
+lint-format: $(NODE_TOOLS)
 	clang-format --dry-run --Werror $(C_FILES)
+	$(PRETTIER) --check
 
 lint-c: $(SOURCES:%.c=$(BUILD)/%.tidy)
 

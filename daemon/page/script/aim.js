@@ -279,7 +279,8 @@ function isDecoration(hit, target) {
     const wrapper = closest(target, (each) => isWithin(hit, each));
     if (!hit || !wrapper) return false;
     const { height } = boxOf(target);
-    const floating = closest(hit, (each) => each === wrapper || getComputedStyle(each).position === 'fixed') !== wrapper;
+    const floating =
+        closest(hit, (each) => each === wrapper || getComputedStyle(each).position === 'fixed') !== wrapper;
     return !floating && Math.max(boxOf(wrapper).height, boxOf(hit).height) < height + Math.min(2 * height + 20, 120);
 }
 
@@ -306,9 +307,9 @@ function reveal(element, block) {
  * @returns {Promise<Refusal | {spots: Spot[], receiver: number}>}
  */
 async function aim(target, options) {
-    const faces = [target, shellOf(target) ?? [], new Reading().labelsOf(target)].flat().filter(
-        (face) => (face instanceof HTMLAreaElement || isRendered(face)) && fragmentBoxes(face).length > 0,
-    );
+    const faces = [target, shellOf(target) ?? [], new Reading().labelsOf(target)]
+        .flat()
+        .filter((face) => (face instanceof HTMLAreaElement || isRendered(face)) && fragmentBoxes(face).length > 0);
     if (faces.length === 0) return { problem: 'hidden' };
     if (
         options.enabled &&
@@ -338,7 +339,9 @@ async function aim(target, options) {
     if (modal && !isWithin(target, modal)) return { problem: 'obscured', cover: coverOf(modal, target) };
     // An open menu may turn the pointer off for all the rest of the page.
     if (!cover && getComputedStyle(target).pointerEvents === 'none')
-        return { problem: getComputedStyle(document.body ?? target).pointerEvents === 'none' ? 'obscured' : 'disabled' };
+        return {
+            problem: getComputedStyle(document.body ?? target).pointerEvents === 'none' ? 'obscured' : 'disabled',
+        };
     if (!cover) return { problem: 'hidden' };
     const held = closest(cover, (each) => matches(each, ':hover, [role=tooltip], [role=menu]'));
     return { problem: 'obscured', cover: coverOf(cover, target), hoverHeld: held !== null && !isWithin(target, held) };

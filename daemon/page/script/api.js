@@ -1,5 +1,36 @@
 // All that the daemon can call. The page cannot: this global belongs to the isolated world.
 
+/** An element that is not exactly what the daemon presumed. Nothing is done to it until it has been described. */
+let doubted = 0;
+
+/**
+ * @param {number} number
+ * @param {string[] | null} presumed its role, name and surroundings, and the address of the document
+ */
+function describe(number, presumed = null) {
+    const element = elementOf(number);
+    const identity = element && accept(element);
+    const found = identity && [identity.role, identity.name, identity.surroundings, identity.url];
+    doubted = presumed?.some((part, i) => part !== found?.[i]) ? number : 0;
+    return presumed ? null : (identity ?? { problem: 'gone' });
+}
+
+/**
+ * Saves the daemon a round trip or two.
+ * @param {Element} element
+ * @param {AimOptions & {press?: [clicks: number, resumed: boolean], field?: boolean}} options
+ */
+async function aimAndPrepare(element, options) {
+    const field = options.field ? inspectField(element) : {};
+    if ('problem' in field) return field;
+
+    const found = await aim(element, options);
+    if ('problem' in found) return found;
+    if (!isConnected(element)) return { problem: 'gone' };
+    if (options.press) arm(numberOf(element), found.receiver, ...options.press);
+    return { ...found, field };
+}
+
 /**
  * Makes a function of an element callable with the element's number.
  * @template {unknown[]} A
@@ -8,6 +39,7 @@
 function onElement(action) {
     return (/** @type {number} */ number, /** @type {A} */ ...args) => {
         const element = elementOf(number);
+        if (number === doubted) return { problem: 'changed' };
         return element ? action(element, ...args) : { problem: 'gone' };
     };
 }
@@ -37,10 +69,7 @@ const api = {
     walk,
     query,
     scrollPane,
-    arm: (/** @type {Parameters<typeof arm>} */ ...args) => (
-        arm(...args),
-        args[0] && !elementOf(args[0]) ? { problem: 'gone' } : {}
-    ),
+    arm,
     disarm,
     checkHover,
     insertText,
@@ -63,8 +92,8 @@ const api = {
         const element = closest(hit, (each) => isControl(each) || clickables.has(each)) ?? hit;
         return { number: element ? numberOf(element) : 0 };
     },
-    describe: onElement(accept),
-    aim: onElement(aim),
+    describe,
+    aim: onElement(aimAndPrepare),
     aimThrough: onElement(aimThrough),
     reveal: onElement((element) => (isRendered(element) ? (reveal(element, 'center'), {}) : { problem: 'hidden' })),
     focus: onElement((element) =>
@@ -74,11 +103,11 @@ const api = {
               ? {}
               : { problem: isRendered(element) ? 'no-focus' : 'hidden' },
     ),
-    inspectField: onElement(inspectField),
     beginEditing: onElement(beginEditing),
     resumeEditing: onElement(resumeEditing),
     setFormatted: onElement(setFormatted),
     holds: onElement((element, /** @type {string} */ text) => ({ holds: holds(element, text) })),
+    holdsAfterInput: onElement(holdsAfterInput),
     checkable: onElement(checkable),
     fileInput: onElement(fileInput),
     clearFiles: onElement(clearFiles),

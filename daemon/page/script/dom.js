@@ -33,6 +33,10 @@ const firstElementOf = getter(Element.prototype, 'firstElementChild');
 const openRootOf = getter(Element.prototype, 'shadowRoot');
 /** @type {(element: Element, name: string) => string | null} */
 const attribute = unbound(Element.prototype.getAttribute);
+/** @type {(element: Element) => boolean} */
+const hasAttributes = unbound(Element.prototype.hasAttributes);
+/** @type {(element: Element) => string[]} */
+const attributeNamesOf = unbound(Element.prototype.getAttributeNames);
 /** @type {(element: Element, selector: string) => boolean} */
 const matches = unbound(Element.prototype.matches);
 /** @type {(element: Element, selector: string) => Element | null} */
@@ -91,6 +95,9 @@ function parentOf(node) {
     if (root) for (const slot of root.querySelectorAll('slot')) if (slot.assignedNodes().includes(node)) return slot;
     return element;
 }
+
+/** Null if it has elements in it. @param {Element} element */
+const loneTextOf = (element) => (firstElementOf(element) ? null : textOf(element));
 
 /**
  * The children in the tree as it is rendered.
@@ -196,11 +203,16 @@ class Reading {
     fragments = new Map();
     /** @type {Map<Element, Heading | null>} */
     headings = new Map();
-    /** @type {Map<Element, Element[]>} */
+    /** @type {Map<Element, Row | null>} */
     rows = new Map();
     /** Whether the name last computed from content passed over something that needs a line of its own. */
     nameHidesLines = false;
     nameIsContent = false;
+
+    /** @param {number} room how many style rules are worth reading */
+    constructor(room = 0) {
+        this.styles = new StyleIndex(room);
+    }
 
     /** element.labels would search the whole tree for each control. @param {Element} control */
     labelsOf(control) {

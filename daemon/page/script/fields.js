@@ -30,7 +30,9 @@ function hasFocus(element) {
 }
 
 /** Keys for these belong to whichever of their parts has the focus. */
-const COMPOSITE_ROLES = words('dialog alertdialog application combobox listbox menu menubar grid treegrid tree tablist toolbar radiogroup');
+const COMPOSITE_ROLES = words(
+    'dialog alertdialog application combobox listbox menu menubar grid treegrid tree tablist toolbar radiogroup',
+);
 
 /** @param {Element} element */
 function takeFocus(element) {
@@ -84,7 +86,9 @@ function isBoxed(field) {
 /** Brings the focus back to a field, unless the page has moved it on to another. @param {Element} element */
 function resumeEditing(element) {
     const focused = focusedElement();
-    return (focused && matches(focused, ':read-write')) || takeFocus(fieldOf(element) ?? element) ? {} : { problem: 'no-focus' };
+    return (focused && matches(focused, ':read-write')) || takeFocus(fieldOf(element) ?? element)
+        ? {}
+        : { problem: 'no-focus' };
 }
 
 /**
@@ -188,6 +192,22 @@ function holds(element, text) {
         (/^\d+$/.test(bare(text)) &&
             new RegExp(`^(\\+\\d{1,3}\\D+)?\\D*${[...bare(text)].join('\\D*')}([.,]00)?\\D*$`).test(value))
     );
+}
+
+/**
+ * The answer of holds() as soon as the page has handled the next input, and so before it draws.
+ * @param {Element} element
+ * @param {string} text
+ */
+function holdsAfterInput(element, text) {
+    return new Promise((resolve) => {
+        const answer = () => {
+            removeEventListener('input', answer);
+            resolve({ holds: holds(element, text) });
+        };
+        addEventListener('input', answer);
+        setTimeout(() => (removeEventListener('input', answer), resolve({})), 1000);
+    });
 }
 
 /** @param {Element} element */

@@ -94,7 +94,9 @@ class Guard {
     /** @param {Element | null} hit */
     accepts(hit) {
         const receiver = this.target && receiverOf(this.target, hit);
-        return receiver !== null && (receiver === this.target || !this.receiver || receiver === elementOf(this.receiver));
+        return (
+            receiver !== null && (receiver === this.target || !this.receiver || receiver === elementOf(this.receiver))
+        );
     }
 
     /** @param {string} outcome */
@@ -131,7 +133,7 @@ class Guard {
             isConnected(this.target) &&
             isRendered(this.target) &&
             hasMoved(this.target, this.boxAtPress) &&
- !fragmentBoxes(this.target).some((box) => boxHas(box, [event.clientX, event.clientY]));
+            !fragmentBoxes(this.target).some((box) => boxHas(box, [event.clientX, event.clientY]));
         if (slipped && this.landed === 0 && !hasCapture(event)) return this.refuse('slipped');
         this.resumed = false;
         if (++this.landed >= this.clicks) this.finish();
@@ -214,5 +216,8 @@ function checkHover(spot) {
     if (!guard?.target) return { outcome: 'changed' };
     if (!guard.underPointer) return { outcome: 'none' };
     const hit = guard.hovered ? elementAt(...spot) : guard.underPointer;
-    return { outcome: guard.accepts(hit) ? 'landed' : guard.hovered ? 'revealed' : 'missed', cover: coverOf(hit, guard.target) };
+    return {
+        outcome: guard.accepts(hit) ? 'landed' : guard.hovered ? 'revealed' : 'missed',
+        cover: coverOf(hit, guard.target),
+    };
 }

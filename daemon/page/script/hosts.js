@@ -27,13 +27,13 @@ const hosts = {
     /**
      * @param {Element} element
      * @param {string} tag
-     * @param {Node | null} child its first
+     * @param {string | null} text as loneTextOf() gives it
      */
-    consider(element, tag, child) {
+    consider(element, tag, text) {
         const custom = tag.includes('-');
         if (!custom && !HOST_TAGS.has(tag)) return;
 
-        const empty = !child || (!nextOf(child) && typeOf(child) !== ELEMENT && !textOf(child).trim());
+        const empty = text !== null && (tag === 'span' ? text : text.trim()) === '';
         const likely = custom
             ? empty || matches(element, ':defined')
             : empty && (tag !== 'span' || boxOf(element).width > 0);

@@ -2,7 +2,11 @@
 
 const NEVER_TEXT = words('script style template noscript head title desc metadata defs');
 const LABELABLE = words('input select textarea button meter output progress');
-const CAPTIONS = new Map([['fieldset', 'legend'], ['table', 'caption'], ['svg', 'title']]);
+const CAPTIONS = new Map([
+    ['fieldset', 'legend'],
+    ['table', 'caption'],
+    ['svg', 'title'],
+]);
 /** The name of something that has no role is only a handle for it. */
 const HANDLE_MAX = 80;
 
@@ -42,20 +46,23 @@ function ownedText(naming) {
  * @param {Naming} naming
  * @returns {string}
  */
-function contentText(element, naming, tag = tagOf(element), style = getComputedStyle(element)) {
-    const root = shadowOf(element);
-    if (root) styleRules.update(root);
-    const generates = root || styleRules.incomplete || styleRules.concern(element, tag);
+function contentText(element, naming, tag = tagOf(element), look = naming.reading.styles.lookOf(element, tag, null)) {
     // A control that turns invisible keeps its name, and so its ref.
-    const shown = naming.hidden || element === naming.target || style.visibility === 'visible';
+    const shown = naming.hidden || element === naming.target || look.visible;
+    const assigned = tag === 'slot' ? childrenOf(element) : null;
 
-    let text = generates ? generatedText(element, '::before') : '';
-    for (const child of childrenOf(element)) {
+    let text = look.traits & GENERATES ? generatedText(element, '::before') : '';
+    const root = look.unindexed ? shadowOf(element) : null;
+    const lone = root || assigned ? null : loneTextOf(element);
+    if (lone !== null && shown) text += transformed(lone, look.transform);
+
+    let child = lone !== null ? null : assigned ? assigned[0] : firstChildOf(root ?? element);
+    for (let i = 1; child; child = assigned ? assigned[i++] : nextOf(child)) {
         const type = typeOf(child);
-        if (type === TEXT && shown) text += transformed(/** @type {Text} */ (child).data, style.textTransform);
-        else if (type === ELEMENT) text += partText(/** @type {Element} */ (child), naming);
+        if (type === TEXT && shown) text += transformed(/** @type {Text} */ (child).data, look.transform);
+        else if (type === ELEMENT) text += partText(/** @type {Element} */ (child), naming, look);
     }
-    return generates ? text + generatedText(element, '::after') : text;
+    return look.traits & GENERATES ? text + generatedText(element, '::after') : text;
 }
 
 /**
@@ -72,21 +79,21 @@ function passOver(element, naming) {
  * What an element adds to the name of one around it.
  * @param {Element} element
  * @param {Naming} naming
+ * @param {Look | null} outer
  */
-function partText(element, naming) {
+function partText(element, naming, outer = null) {
     const tag = tagOf(element);
     if (tag === 'br' || tag === 'wbr') return ' ';
     if (NEVER_TEXT.has(tag) || (element === naming.target && !naming.referenced)) return '';
 
-    const style = getComputedStyle(element);
-    const display = style.display;
+    const look = naming.reading.styles.lookOf(element, tag, outer);
+    const { display } = look;
     if (!naming.hidden && (display === 'none' || display === '')) return '';
 
     // What is invisible may hold something that is not.
-    if (!naming.hidden && style.visibility !== 'visible')
-        return firstElementOf(element) ? contentText(element, naming, tag, style) : '';
+    if (!naming.hidden && !look.visible) return firstElementOf(element) ? contentText(element, naming, tag, look) : '';
 
-    const notable = matches(element, NOTABLE);
+    const notable = look.traits & NOTABLE;
     const role = notable ? roleOf(element, tag) : nativeRole(element, tag);
     if (CONTROL_ROLES.has(role) || role === 'iframe' || (notable && invitesInput(element)))
         naming.reading.nameHidesLines = true;
@@ -96,7 +103,7 @@ function partText(element, naming) {
         passOver(element, naming);
         if (text) return ` ${text} `;
     } else {
-        text = contentText(element, naming, tag, style);
+        text = contentText(element, naming, tag, look);
         if (role && !text.trim()) return ` ${attribute(element, 'title') ?? ''} `;
     }
     return display === 'inline' || display.startsWith('ruby') ? text : ` ${text} `;
@@ -197,15 +204,17 @@ function buttonInputName(input) {
  * @param {Element} element
  * @param {string} role "generic" for what is operable without a role
  * @param {string} tag
+ * @param {Look} look
  */
-function nameOf(reading, element, role, tag = tagOf(element)) {
+function nameOf(reading, element, role, tag = tagOf(element), look = reading.styles.lookOf(element, tag, null)) {
     const naming = { reading, target: element };
-    const authored = authoredName(element, tag, naming);
+    const plain = !(look.traits & NOTABLE) && PLAIN_DISPLAYS.has(tag);
+    const authored = plain ? null : authoredName(element, tag, naming);
     reading.nameIsContent = reading.nameHidesLines = false;
     if (authored !== null) return tidy(authored);
 
-    const text = NAME_FROM_CONTENT_ROLES.has(role) || role === 'generic' ? contentName(naming, role, tag) : '';
-    if (text) return text;
+    const text = NAME_FROM_CONTENT_ROLES.has(role) || role === 'generic' ? contentName(naming, role, tag, look) : '';
+    if (text || !hasAttributes(element)) return text;
     const hint = attribute(element, 'title') || attribute(element, 'placeholder');
     return tidy(hint || attribute(element, 'aria-placeholder') || '');
 }
@@ -214,15 +223,16 @@ function nameOf(reading, element, role, tag = tagOf(element)) {
  * @param {Naming} naming
  * @param {string} role
  * @param {string} tag
+ * @param {Look} look
  */
-function contentName(naming, role, tag) {
+function contentName(naming, role, tag, look) {
     const { reading, target } = naming;
     reading.nameIsContent = true;
-    let text = tidy(contentText(target, naming, tag) + ownedText(naming));
+    let text = tidy(contentText(target, naming, tag, look) + (look.traits & NOTABLE ? ownedText(naming) : ''));
     // Browsers leave a link around a whole article without a name, and nobody could choose among such links.
     if (!text && !reading.nameIsContent && !attribute(target, 'title')) {
         reading.nameIsContent = true;
-        text = tidy(contentText(target, { ...naming, thorough: true }, tag));
+        text = tidy(contentText(target, { ...naming, thorough: true }, tag, look));
     }
 
     const cut = role === 'generic' && text.length > HANDLE_MAX;
@@ -237,14 +247,15 @@ function contentName(naming, role, tag) {
  * @param {string} tag
  * @param {string} role
  * @param {boolean} clickable whether it is operable for another reason than its role or scrolling
+ * @param {Look} [look]
  */
-function identify(reading, element, tag, role, clickable) {
+function identify(reading, element, tag, role, clickable, look) {
     // Something clickable needs a name to be told by, which for most roles does not come from content.
     const borrows =
         clickable && !CONTROL_ROLES.has(role) && !NAME_FROM_CONTENT_ROLES.has(role) && !ALWAYS_REF.has(role);
-    const name = nameOf(reading, element, borrows && role !== 'iframe' ? 'generic' : role, tag);
+    const name = nameOf(reading, element, borrows && role !== 'iframe' ? 'generic' : role, tag, look);
     if (borrows) clickables.add(element);
-    else clickables.delete(element);
+    else if (!CONTROL_ROLES.has(role)) clickables.delete(element);
     return { role: role && (name || !NEEDS_NAME.has(role) || tag !== 'section') ? role : 'generic', name };
 }
 
@@ -254,7 +265,6 @@ const clickables = new WeakSet();
 /** What identity.c needs to know of one element. @param {Element} element */
 function identityOf(element) {
     const reading = new Reading();
-    styleRules.update(document);
     const { role, name } = identify(reading, element, tagOf(element), roleOf(element), clickables.has(element));
     return { role, name, surroundings: surroundingsOf(reading, element, role), url: location.href };
 }

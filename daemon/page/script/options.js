@@ -76,7 +76,9 @@ let optionsShownBefore = new Set();
 
 /** @param {ParentNode[]} containers */
 function shownOptions(containers) {
-    return [...new Set(containers.flatMap((container) => [...container.querySelectorAll(OPTION_ROLES)]))].filter(isSeen);
+    return [...new Set(containers.flatMap((container) => [...container.querySelectorAll(OPTION_ROLES)]))].filter(
+        isSeen,
+    );
 }
 
 /** Some lists keep options of no size for screen readers, and draw others. @param {Element} element */
@@ -88,9 +90,10 @@ function isSeen(element) {
 function lookalikeOptions(value) {
     const found = [];
     for (const root of value ? allRoots() : [])
-        for (const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); texts.nextNode(); ) {
+        for (const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); texts.nextNode();) {
             const element = tidy(textOf(texts.currentNode)) === tidy(value) && parentOf(texts.currentNode);
-            if (element && isSeen(element) && (isControl(element) || getComputedStyle(element).cursor === 'pointer')) found.push(element);
+            if (element && isSeen(element) && (isControl(element) || getComputedStyle(element).cursor === 'pointer'))
+                found.push(element);
         }
     return found;
 }
@@ -98,7 +101,12 @@ function lookalikeOptions(value) {
 /** A long list may draw only the options in view. After its last page comes the first. @param {Element} option */
 function turnPage(option) {
     const pane = closest(option, (each) => scrollsAlong(each, true));
-    if (!pane || pane === document.scrollingElement || !matches(pane, '[role=listbox], [role=listbox] *, :has(> [role=listbox])')) return;
+    if (
+        !pane ||
+        pane === document.scrollingElement ||
+        !matches(pane, '[role=listbox], [role=listbox] *, :has(> [role=listbox])')
+    )
+        return;
     const atEnd = pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1;
     pane.scrollTo({ top: atEnd ? 0 : pane.scrollTop + pane.clientHeight, behavior: 'instant' });
 }

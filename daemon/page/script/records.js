@@ -45,6 +45,7 @@ class Records {
      * @param {Inherited} inherited
      */
     addText(text, inherited) {
+        if (this.text === '' && !inherited.preformatted && text.trim() === '') return;
         this.text += text;
         this.textDepth = inherited.depth;
         this.textPreformatted = inherited.preformatted;

@@ -22,26 +22,62 @@ const SILENT_ROLES = words(
 
 const TAG_ROLES = new Map(
     Object.entries({
-        article: 'article', aside: 'complementary', blockquote: 'blockquote', button: 'button', details: 'group',
-        dialog: 'dialog', fieldset: 'group', figure: 'figure', form: 'form', h1: 'heading', h2: 'heading',
-        h3: 'heading', h4: 'heading', h5: 'heading', h6: 'heading', iframe: 'iframe', frame: 'iframe', li: 'listitem',
-        main: 'main', math: 'math', menu: 'list', meter: 'meter', nav: 'navigation', ol: 'list', optgroup: 'group',
-        option: 'option', output: 'status', progress: 'progressbar', search: 'search', section: 'region',
-        table: 'table', td: 'cell', textarea: 'textbox', tr: 'row', ul: 'list', video: 'video', audio: 'audio',
-        canvas: 'canvas', svg: 'image',
+        article: 'article',
+        aside: 'complementary',
+        blockquote: 'blockquote',
+        button: 'button',
+        details: 'group',
+        dialog: 'dialog',
+        fieldset: 'group',
+        figure: 'figure',
+        form: 'form',
+        h1: 'heading',
+        h2: 'heading',
+        h3: 'heading',
+        h4: 'heading',
+        h5: 'heading',
+        h6: 'heading',
+        iframe: 'iframe',
+        frame: 'iframe',
+        li: 'listitem',
+        main: 'main',
+        math: 'math',
+        menu: 'list',
+        meter: 'meter',
+        nav: 'navigation',
+        ol: 'list',
+        optgroup: 'group',
+        option: 'option',
+        output: 'status',
+        progress: 'progressbar',
+        search: 'search',
+        section: 'region',
+        table: 'table',
+        td: 'cell',
+        textarea: 'textbox',
+        tr: 'row',
+        ul: 'list',
+        video: 'video',
+        audio: 'audio',
+        canvas: 'canvas',
+        svg: 'image',
     }),
 );
 const INPUT_ROLES = new Map(
     Object.entries({
-        button: 'button', checkbox: 'checkbox', file: 'button', image: 'button', number: 'spinbutton',
-        radio: 'radio', range: 'slider', reset: 'button', search: 'searchbox', submit: 'button',
+        button: 'button',
+        checkbox: 'checkbox',
+        file: 'button',
+        image: 'button',
+        number: 'spinbutton',
+        radio: 'radio',
+        range: 'slider',
+        reset: 'button',
+        search: 'searchbox',
+        submit: 'button',
     }),
 );
 
-/** An element with none of these needs no look at its attributes. */
-const NOTABLE =
-    '[role],[tabindex],[aria-label],[aria-labelledby],[aria-hidden],[aria-owns],[inert],[hidden],[onclick],' +
-    '[contenteditable],[draggable=true],[aria-disabled]';
 const NAMED = '[aria-label], [aria-labelledby], [title]:not([title=""])';
 const NATIVE_CONTROLS = 'a[href],button,input,select,textarea,summary';
 

@@ -75,11 +75,7 @@ const FLAG_STATES = [
     ['dialog:modal, [aria-modal=true]', 'modal'],
     ['[draggable=true]', 'draggable'],
 ];
-/** Most elements have no state, which one test shows. */
-const STATEFUL =
-    'input,select,textarea,option,summary,dialog,:disabled,[aria-checked],[aria-pressed],[aria-selected],' +
-    '[aria-expanded],[aria-current],[aria-required],[aria-invalid],[aria-multiselectable],[aria-busy],[aria-modal],' +
-    '[aria-readonly],[aria-disabled],[draggable=true]';
+const STATEFUL_TAGS = words('input select textarea option optgroup summary dialog button fieldset');
 
 /** @param {Element} heading */
 function levelOf(heading) {
@@ -91,11 +87,12 @@ function levelOf(heading) {
  * Each state with a space before it.
  * @param {Element} element
  * @param {string} role
+ * @param {boolean} stateful whether its tag or attributes may give it any
  * @param {boolean} inDisabled whether an ancestor has aria-disabled
  */
-function statesOf(element, role, inDisabled) {
+function statesOf(element, role, stateful, inDisabled) {
     let states = role === 'heading' ? ` level=${levelOf(element)}` : '';
-    if (!inDisabled && !matches(element, STATEFUL)) return states;
+    if (!inDisabled && !stateful) return states;
 
     if (isSecret(element) && /** @type {HTMLInputElement} */ (element).value) states += ' value=hidden';
     const type = element instanceof HTMLInputElement && role !== 'slider' ? element.type : '';

@@ -1,157 +1,189 @@
-// What the style sheets tell about a page: which elements may have text from CSS, and which may be fixed.
+// Tells the elements that must be asked how they look from those that need not.
 //
-// Asking every element about its ::before and ::after would double the cost of a walk. The style sheets say which
-// elements are worth asking: each rule is filed under the class, tag or attribute that its subject must have. The
-// index only grows, since a needless entry costs no more than a question.
+// Asking the browser for computed styles is most of the cost of a walk, and most elements of a long page have just the
+// defaults of their tag. The style sheets say which ones may not: each rule that sets something of interest is filed
+// under the class, tag or attribute that its subject must have. The index is made anew for each walk, so it is never
+// out of date. Where the rules are too many or cannot be read, every element is asked.
 
-const NO_TEXT = new Set(['', 'none', 'normal', 'initial', 'unset', '""']);
+/** What may be special about an element. */
+const RESTYLED = 1;
+const GENERATES = 2;
+const NOTABLE = 4;
+const STATEFUL = 8;
 
-const styleRules = {
-    /** @type {Set<string>} */
-    classes: new Set(),
-    tags: words('q'),
-    /** @type {Set<string>} */
-    attributes: new Set(),
-    universal: false,
+/** Tags that the browser's own sheet only gives a display. A div is left out: extensions hide those unseen. */
+const PLAIN_DISPLAYS = new Map();
+for (const tag of words('span a b i em strong code small sub sup kbd samp var cite abbr time u s'))
+    PLAIN_DISPLAYS.set(tag, 'inline');
+for (const tag of words('p ul ol dl dt dd li tr td th tbody thead')) PLAIN_DISPLAYS.set(tag, 'block');
+
+const ATTRIBUTE_TRAITS = new Map([
+    ['hidden', NOTABLE | RESTYLED],
+    ['contenteditable', NOTABLE | RESTYLED],
+    ['draggable', NOTABLE | STATEFUL],
+    ['aria-disabled', NOTABLE | STATEFUL],
+    ['style', RESTYLED],
+    ['popover', RESTYLED],
+]);
+for (const name of words('role tabindex aria-label aria-labelledby aria-hidden aria-owns inert onclick'))
+    ATTRIBUTE_TRAITS.set(name, NOTABLE);
+
+const RESTYLING =
+    /(?:^| )(?:display|visibility|cursor|overflow(?:-[xy]|-block|-inline)?|content-visibility|float|all|text-transform):|position: (?!relative|static|sticky)/;
+const GENERATING = /(?:^| )content: (?!(?:""|none|normal);)/;
+
+/** @param {string} escape */
+const encodeEscape = (escape) => `%${unescaped(escape).codePointAt(0)};`;
+
+/** Whether a rule styles no element at present. @param {CSSRule} rule */
+function isIdle(rule) {
+    if (rule instanceof CSSMediaRule) return !matchMedia(rule.media.mediaText).matches;
+    return rule instanceof CSSKeyframesRule || rule instanceof CSSFontFaceRule || rule instanceof CSSPageRule;
+}
+
+class StyleIndex {
+    /** @type {Map<string, number>} */
+    classes = new Map();
+    tags = new Map([['q', GENERATES]]);
+    attributes = new Map(ATTRIBUTE_TRAITS);
+    /** A tag says too little, so these selectors are tested on each element that has it. @type {Map<string, string>} */
+    selectorsByTag = new Map();
+    universal = 0;
     /** The selectors of what may be in view though its parent is not. */
-    floating: new Set(['[style*=fixed]', '[role=dialog]', 'dialog[open]', '[popover]']),
-    /** A sheet of another origin keeps its rules to itself. */
-    incomplete: false,
-    /** The answer for each class attribute met so far. @type {Map<string, boolean>} */
-    answers: new Map(),
-    /** @type {WeakMap<CSSStyleSheet, {length: number, last: CSSRule, imports: CSSImportRule[]}>} */
-    sheets: new WeakMap(),
+    floating = ['[style*=fixed]', '[role=dialog]', 'dialog[open]', '[popover]'];
+    complete = true;
+    scoped = false;
+    /** The traits of each class attribute met so far. @type {Map<string, number>} */
+    byClassList = new Map();
 
-    /** @param {Document | ShadowRoot} root */
-    update(root) {
-        for (const sheet of root.styleSheets) this.addSheet(sheet);
-        // Firefox may keep this list from an isolated world.
+    /** @param {number} room how many rules are worth reading */
+    constructor(room) {
+        this.room = room;
         try {
-            for (const sheet of root.adoptedStyleSheets) this.addSheet(sheet);
+            const sheets = room > 0 ? [...document.styleSheets, ...document.adoptedStyleSheets] : [];
+            this.complete = room > 0 && sheets.reduce((n, sheet) => n + sheet.cssRules.length, 0) <= room;
+            for (const sheet of sheets) this.addRules(sheet.cssRules, '*');
         } catch {
-            this.incomplete = true;
+            this.complete = false; // a sheet of another origin keeps its rules to itself
         }
-    },
-
-    /** @param {CSSStyleSheet} sheet */
-    addSheet(sheet) {
-        let rules;
-        try {
-            rules = sheet.cssRules;
-        } catch {
-            this.incomplete = true;
-            return;
-        }
-        const { length, [length - 1]: last } = rules;
-        let known = this.sheets.get(sheet);
-        if (!known || known.length !== length || known.last !== last) {
-            known = { length, last, imports: [...rules].filter((rule) => rule instanceof CSSImportRule) };
-            this.sheets.set(sheet, known);
-            this.addRules(rules, '*');
-            this.answers.clear();
-        }
-        for (const { styleSheet } of known.imports) if (styleSheet) this.addSheet(styleSheet);
-    },
+        if (!this.complete) this.universal = RESTYLED | GENERATES;
+        this.animated = new Set(
+            this.complete
+                ? document.getAnimations().map(({ effect }) => effect instanceof KeyframeEffect && effect.target)
+                : [],
+        );
+    }
 
     /**
      * @param {CSSRuleList} rules
      * @param {string} outer the selector that they are nested in
      */
     addRules(rules, outer) {
-        for (const rule of /** @type {Iterable<Partial<CSSStyleRule>>} */ (rules)) {
-            const { style, cssRules } = rule;
+        this.complete &&= (this.room -= rules.length) >= 0;
+        for (let i = 0; i < rules.length && this.complete; i++) {
+            const rule = /** @type {Partial<CSSStyleRule & CSSImportRule>} */ (rules[i]);
+            if (isIdle(rules[i])) continue;
+            this.scoped ||= 'start' in rule; // within @scope a selector may open with a combinator
+
+            const text = rule.style?.cssText ?? '';
+            const traits = (RESTYLING.test(text) ? RESTYLED : 0) | (GENERATING.test(text) ? GENERATES : 0);
+            if (traits) this.addSelector(rule.selectorText ?? outer, outer, traits);
             // A namespace prefix means nothing outside its sheet.
-            if (style?.position === 'fixed' && rule.selectorText?.includes('|') === false)
-                this.floating.add(rule.selectorText);
-            if (style && (!NO_TEXT.has(style.content ?? '') || style.textTransform))
-                this.addSelector(rule.selectorText ?? outer, outer);
-            if (cssRules?.length) this.addRules(cssRules, rule.selectorText ?? outer);
+            if (traits && text.includes('position: fixed') && rule.selectorText?.includes('|') === false)
+                this.floating.push(rule.selectorText);
+
+            const inner = rule.styleSheet?.cssRules ?? rule.cssRules;
+            if (inner?.length) this.addRules(inner, rule.selectorText ?? outer);
         }
-    },
+    }
 
     /**
      * @param {string} selector
      * @param {string} outer
+     * @param {number} given
      */
-    addSelector(selector, outer) {
+    addSelector(selector, outer, given) {
         // Without strings, escapes and arguments, the punctuation that is left divides the selector.
         let bare = selector.replace(/\\(?:[\da-f]{1,6} ?|.)/gi, encodeEscape).replace(/"[^"]*"( [is])?/g, '');
         while (/\([^()]*\)/.test(bare)) bare = bare.replace(/\([^()]*\)/g, '');
 
+        const standsAlone = outer === '*' && !/&|:scope|\|/.test(selector) && !this.scoped;
+
         for (const each of bare.split(',')) {
-            const subject = each.slice(each.lastIndexOf(' ') + 1);
+            const subject = each.slice(each.lastIndexOf(' ') + 1).replace(/^[\w*-]*\|/, '');
+            const traits = subject.includes('::') ? given & GENERATES : given;
             const name = /\.([^.#:[&]+)/.exec(subject)?.[1];
             const key = subject.includes('#') ? 'id' : /\[([\w-]+)/.exec(subject)?.[1];
             const tag = /^[\w-]+/.exec(subject)?.[0];
+            /** @type {(map: Map<string, number>, entry: string) => void} */
+            const file = (map, entry) =>
+                void map.set(entry.toLowerCase(), (map.get(entry.toLowerCase()) ?? 0) | traits);
 
-            if (name) this.classes.add(name.replace(/%(\d+);/g, (_, code) => String.fromCodePoint(code)).toLowerCase());
-            else if (tag) this.tags.add(tag);
-            else if (key) this.attributes.add(key);
-            else if (subject.includes('&')) this.addSelector(outer, '*');
-            else if (!subject.startsWith(':host')) this.universal = true;
+            if (name)
+                file(
+                    this.classes,
+                    name.replace(/%(\d+);/g, (_, code) => String.fromCodePoint(code)),
+                );
+            else if (key) file(this.attributes, key);
+            else if (tag && traits === RESTYLED && standsAlone) this.addTest(tag, selector);
+            else if (tag) file(this.tags, tag);
+            else if (subject.includes('&')) this.addSelector(outer, '*', traits);
+            else if (!subject.startsWith(':root')) this.universal |= traits;
         }
-    },
+    }
 
     /**
-     * Whether a known rule may give the element text or a text-transform. Those for :host are not filed.
+     * @param {string} tag
+     * @param {string} selector
+     */
+    addTest(tag, selector) {
+        const earlier = this.selectorsByTag.get(tag);
+        this.selectorsByTag.set(tag, earlier ? `${earlier},${selector}` : selector);
+    }
+
+    /** @param {string} list */
+    traitsOfClasses(list) {
+        let traits = this.byClassList.get(list);
+        if (traits === undefined) {
+            traits = list
+                .toLowerCase()
+                .split(/\s+/)
+                .reduce((all, name) => all | (this.classes.get(name) ?? 0), 0);
+            this.byClassList.set(list, traits);
+        }
+        return traits;
+    }
+
+    /**
      * @param {Element} element
      * @param {string} tag
      */
-    concern(element, tag) {
-        if (this.universal || this.tags.has(tag)) return true;
-        for (const key of this.attributes) if (attribute(element, key) !== null) return true;
+    traitsOf(element, tag) {
+        let traits = this.universal | (this.tags.get(tag) ?? 0);
+        if (this.animated.size > 0 && this.animated.has(element)) traits |= RESTYLED;
+        const selectors = this.selectorsByTag.get(tag);
+        if (selectors && matches(element, selectors)) traits |= RESTYLED;
+        if (!hasAttributes(element)) return traits;
 
-        const list = this.classes.size > 0 ? attribute(element, 'class') : null;
-        if (!list) return false;
-        let answer = this.answers.get(list);
-        if (answer === undefined) {
-            if (this.answers.size > 10000) this.answers.clear();
-            this.answers.set(list, (answer = list.toLowerCase().split(/\s+/).some((name) => this.classes.has(name))));
+        for (const name of attributeNamesOf(element)) {
+            traits |= this.attributes.get(name) ?? 0;
+            if (name === 'class') traits |= this.complete ? this.traitsOfClasses(attribute(element, name) ?? '') : 0;
+            else if (name.startsWith('aria-')) traits |= STATEFUL;
         }
-        return answer;
-    },
-};
-
-/** The character that a CSS escape stands for. @param {string} escape */
-function unescaped(escape) {
-    return /^\\[\da-f]/i.test(escape) ? String.fromCodePoint(parseInt(escape.slice(1), 16)) : escape.slice(1);
-}
-
-/** @param {string} escape */
-const encodeEscape = (escape) => `%${unescaped(escape).codePointAt(0)};`;
-
-/**
- * @param {string} text
- * @param {string} transform a value of text-transform
- */
-function transformed(text, transform) {
-    if (transform === 'uppercase') return text.toUpperCase();
-    if (transform === 'lowercase') return text.toLowerCase();
-    if (transform !== 'capitalize') return text;
-    return text.replace(/(?<![\p{L}\p{N}\p{M}_'’])\p{L}/gu, (letter) => letter.toUpperCase());
-}
-
-const CONTENT_TOKENS = /"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|[\w-]+\((?:"[^"]*"|[^)])*\)|[\w-]+|\//g;
-
-/**
- * The text of a ::before or ::after. No script can learn the value of a counter.
- * @param {Element} element
- * @param {string} pseudo
- */
-function generatedText(element, pseudo) {
-    const style = getComputedStyle(element, pseudo);
-    const content = style.content;
-    if (NO_TEXT.has(content) || style.display === 'none' || style.visibility !== 'visible') return '';
-
-    let text = '';
-    let inline = style.display === 'inline';
-    for (const [token, string, name] of content.matchAll(CONTENT_TOKENS)) {
-        if (token === '/') [text, inline] = ['', false]; // alternative text follows
-        else if (token === 'open-quote') text += '“';
-        else if (token === 'close-quote') text += '”';
-        else if (name) text += attribute(element, name) ?? '';
-        else if (string) text += string.replace(/\\(?:[\da-f]{1,6} ?|.)/gi, unescaped);
+        return traits;
     }
-    text = transformed(text, style.textTransform);
-    return inline || !text ? text : ` ${text} `;
+
+    /**
+     * @param {Element} element
+     * @param {string} tag
+     * @param {Look | null} outer that of its parent, if known
+     */
+    lookOf(element, tag, outer) {
+        const traits = this.traitsOf(element, tag);
+        const root = shadowOf(element);
+        const display = traits || root || !outer || outer.asksChildren ? undefined : PLAIN_DISPLAYS.get(tag);
+        if (!outer || !display) return new Look(traits, outer).ask(element, tag, root !== null);
+        if (display === 'inline') return (outer.plainInline ??= new Look(0, outer));
+        return (outer.plainBlock ??= Object.assign(new Look(0, outer), { display, inline: false, breaks: true }));
+    }
 }

@@ -6,17 +6,21 @@
 //   outside any row, the text nearest by;
 //   and the start of that, if it is the caption of a box around the element.
 
+const ROWS_MAX = 4;
 const FRAGMENTS_MAX = 8;
 const FRAGMENT_CHARS_MAX = 96;
 /** So that a huge container with no text costs no more than a small one. */
 const FRAGMENT_VISITS_MAX = 200;
 
 /** @typedef {{text: string, owner: Element | null, label: boolean}} Fragment owner: the control that it is inside */
+/** @typedef {{element: Element, dialog: boolean, outer: Row | null}} Row */
 /** @typedef {{text: string, level: number, above: Heading | null}} Heading */
 
 const ROW_TAGS = words('tr li article');
 /** A list beside another is no record: its leading text is only that of its first row. */
 const NEVER_CARDS = words('td p ul ol table tbody');
+const HEADING_TAGS = words('h1 h2 h3 h4 h5 h6 legend caption');
+const HEADING_WRAPPERS = words('header hgroup div');
 const ROW_ROLES = words('row listitem article treeitem');
 const DIALOGS = 'dialog, [role=dialog], [role=alertdialog], .modal, .dialog, #modal, #dialog, #confirm';
 const UNTELLING_TAGS = words('head script style template select textarea output progress meter svg');
@@ -33,6 +37,16 @@ const knownCards = new WeakMap();
 
 /** @param {string} text */
 const fragmentOf = (text) => tidy(text).slice(0, FRAGMENT_CHARS_MAX);
+
+/** @param {string} text */
+const hasWord = (text) => /[a-z]{2}/i.test(text) || /\p{L}{2}/u.test(text);
+
+/** Stands for an address, which is only ever compared, in fewer bytes. @param {string} text */
+function digestOf(text) {
+    let hash = 0x811c9dc5;
+    for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+    return `@${hash >>> 2}`;
+}
 
 /** @param {HTMLInputElement} input */
 function identifyingValue(input) {
@@ -54,13 +68,16 @@ function fragmentsOf(reading, container) {
     let visits = 0;
     /** @type {(raw: string, owner: Element | null, label: boolean) => void} */
     const add = (raw, owner, label) => {
-        const text = fragmentOf(raw);
+        const text = raw && fragmentOf(raw);
         if (text) fragments.push({ text, owner, label });
     };
-    /** @type {(parent: Element, owner: Element | null, label: boolean) => void} */
-    const gather = (parent, owner, label) => {
+    /** @type {(parent: Element, tag: string, owner: Element | null, label: boolean) => void} */
+    const gather = (parent, tag, owner, label) => {
         const root = shadowOf(parent);
-        const assigned = parent instanceof HTMLSlotElement ? parent.assignedNodes() : null;
+        const assigned = tag === 'slot' ? childrenOf(parent) : null;
+        const lone = root || assigned ? null : loneTextOf(parent);
+        if (lone !== null) return fragments.length < FRAGMENTS_MAX ? add(lone, owner, label) : undefined;
+
         let run = ''; // frameworks split "Order {id}" into several nodes
         let node = assigned?.length ? assigned[0] : firstChildOf(root ?? parent);
         for (let i = 1; node && fragments.length < FRAGMENTS_MAX && visits++ < FRAGMENT_VISITS_MAX; i++) {
@@ -79,18 +96,20 @@ function fragmentsOf(reading, container) {
     const gatherElement = (element, owner, label) => {
         const tag = tagOf(element);
         if (UNTELLING_TAGS.has(tag)) return;
-        if (element instanceof HTMLInputElement) return add(identifyingValue(element), element, true);
+        if (tag === 'input' && element instanceof HTMLInputElement)
+            return add(identifyingValue(element), element, true);
         if (tag === 'img') return add(attribute(element, 'alt') ?? '', owner, true);
 
-        const role = attribute(element, 'role');
+        const marked = hasAttributes(element);
+        const role = marked ? attribute(element, 'role') : null;
         if (role === 'status' || role === 'alert' || role === 'timer' || role === 'textbox' || role === 'combobox')
             return;
-        if (attribute(element, 'contenteditable') !== null) return;
+        if (marked && attribute(element, 'contenteditable') !== null) return;
         const isButton = tag === 'button' || role === 'button';
-        gather(element, isButton || tag === 'a' ? element : owner, label || isButton);
+        gather(element, tag, isButton || tag === 'a' ? element : owner, label || isButton);
     };
 
-    gather(container, null, false);
+    gather(container, tagOf(container), null, false);
     reading.fragments.set(container, fragments);
     return fragments;
 }
@@ -109,9 +128,13 @@ function isShapedLike(element, other) {
 }
 
 /** @param {Element} element */
+const isDialog = (element) => (hasAttributes(element) ? matches(element, DIALOGS) : tagOf(element) === 'dialog');
+
+/** @param {Element} element */
 function isRow(element) {
     const tag = tagOf(element);
-    if (ROW_TAGS.has(tag) || ROW_ROLES.has(attribute(element, 'role') ?? '') || matches(element, DIALOGS)) return true;
+    if (ROW_TAGS.has(tag) || ROW_ROLES.has(attribute(element, 'role') ?? '') || isDialog(element)) return true;
+    if (NEVER_CARDS.has(tag)) return false;
 
     let card = knownCards.get(element);
     if (card === undefined) {
@@ -121,26 +144,26 @@ function isRow(element) {
             const control = findIn(shadowOf(each)?.firstElementChild ?? each, 'button, a, input, select, [role]');
             return control ? `${tagOf(control)} ${attribute(control, 'class')?.split(' ', 1)}` : '';
         };
-        card = !NEVER_CARDS.has(tag) && twin != null && firstControl(element) === firstControl(twin);
+        card = twin != null && firstControl(element) === firstControl(twin);
         knownCards.set(element, card);
     }
     return card;
 }
 
 /**
- * The rows that an element lies in or is, innermost first.
+ * The innermost row that an element lies in or is.
  * @param {Reading} reading
  * @param {Element | null} element
- * @returns {Element[]}
+ * @returns {Row | null}
  */
-function rowsAround(reading, element) {
-    if (!element) return [];
-    let rows = reading.rows.get(element);
-    if (!rows) {
-        rows = rowsAround(reading, parentOf(element));
-        reading.rows.set(element, (rows = isRow(element) ? [element, ...rows] : rows));
+function rowAround(reading, element) {
+    if (!element) return null;
+    let row = reading.rows.get(element);
+    if (row === undefined) {
+        const outer = rowAround(reading, parentOf(element));
+        reading.rows.set(element, (row = isRow(element) ? { element, dialog: isDialog(element), outer } : outer));
     }
-    return rows;
+    return row;
 }
 
 /** A heading, also one inside a small wrapper of its own. @param {Element} sibling */
@@ -148,8 +171,9 @@ function headingIn(sibling) {
     /** @type {Element | null} */
     let element = sibling;
     for (let depth = 0; element && depth < 3; depth++, element = firstElementOf(element)) {
-        if (matches(element, 'h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]')) return element;
-        if (!matches(element, 'header, hgroup, div') || matches(element, NOTICES) || isRow(element)) break;
+        const tag = tagOf(element);
+        if (HEADING_TAGS.has(tag) || attribute(element, 'role') === 'heading') return element;
+        if (!HEADING_WRAPPERS.has(tag) || matches(element, NOTICES) || isRow(element)) break;
     }
     return null;
 }
@@ -190,10 +214,13 @@ function headingsAbove(reading, start) {
  * @param {Element} element whose own text is left out
  */
 function textsAround(reading, container, element) {
-    const others = fragmentsOf(reading, container).filter((fragment) => fragment.owner !== element);
-    const plain = others.filter((fragment) => !fragment.label).map((fragment) => fragment.text);
-    const labels = others.filter((fragment) => fragment.label).map((fragment) => fragment.text);
-    return { container, plain, worded: plain.some((text) => /\p{L}{2}/u.test(text)), texts: plain.concat(labels) };
+    /** @type {string[]} */
+    const plain = [];
+    /** @type {string[]} */
+    const labels = [];
+    for (const { text, owner, label } of fragmentsOf(reading, container))
+        if (owner !== element) (label ? labels : plain).push(text);
+    return { plain, worded: plain.some(hasWord), texts: labels.length > 0 ? plain.concat(labels) : plain };
 }
 
 /**
@@ -233,25 +260,27 @@ function captionOf(reading, container, element) {
  * @param {string} role
  */
 function surroundingsOf(reading, element, role) {
-    const rows = rowsAround(reading, parentOf(element))
-        .slice(0, 4)
-        .map((row) => textsAround(reading, row, element));
-    const own = Math.max(
-        0,
-        rows.findIndex((row) => row.worded),
-    );
-    const row = rows[own]?.texts ?? [];
+    const given = role === 'link' ? attribute(element, 'href') : null;
+    const address = given && !/^\s*(#.?$|javascript:)/i.test(given) ? `\f${digestOf(given)}` : '';
+    // A link to a place in another document means the same from any row.
+    if (address && /^[^#]+#\w/.test(given ?? '')) return address;
 
-    const address = role === 'link' ? attribute(element, 'href') : null;
-    if (address && !/^\s*(#.?$|javascript:)/i.test(address))
-        return `${row.join('\r')}\f${tidy(address).slice(-FRAGMENT_CHARS_MAX)}`;
-
-    const above = rows.flatMap((each, i) => {
+    /** @type {string[] | null} */
+    let own = null;
+    /** @type {string[]} */
+    const above = [];
+    let found = false;
+    let row = rowAround(reading, parentOf(element));
+    for (let i = 0; row && i < ROWS_MAX && !(found && address); i++, row = row.outer) {
+        const { plain, worded, texts } = textsAround(reading, row.element, element);
         // A dialog that only asks is all about its question, wherever in it that stands.
-        if (matches(each.container, DIALOGS) && !findIn(each.container, 'input, select, textarea, table, ul'))
-            return each.plain;
-        return i > own && each.worded ? each.plain[0] : [];
-    });
+        if (row.dialog && !findIn(row.element, 'input, select, textarea, table, ul')) above.push(...plain);
+        else if (found && worded) above.push(plain[0]);
+        if (!found && (worded || !own)) own = texts;
+        found ||= worded;
+    }
+    if (address) return (own?.join('\r') ?? '') + address;
+
     for (let heading = headingsAbove(reading, element); heading; heading = heading.above) above.push(heading.text);
-    return `${row.join('\r')}\f${above.join('\r')}\f${row.length > 0 ? '' : nearestTexts(reading, element)}`;
+    return `${own?.join('\r') ?? ''}\f${above.join('\r')}\f${own?.length ? '' : nearestTexts(reading, element)}`;
 }

@@ -53,13 +53,14 @@ class View {
     /** Elements that are out of view themselves may hold something that is not. @type {Set<Element>} */
     holders = new Set();
 
-    constructor() {
+    /** @param {StyleIndex} styles */
+    constructor(styles) {
         if (this.small) return;
         // The rim stands in for the rules that cannot be read.
-        const rim = (styleRules.incomplete ? [40, innerWidth / 2, innerWidth - 50] : []).flatMap((x) =>
+        const rim = (styles.complete ? [] : [40, innerWidth / 2, innerWidth - 50]).flatMap((x) =>
             [10, 40, innerHeight - 40, innerHeight - 10].map((y) => elementAt(x, y)),
         );
-        const floating = [...styleRules.floating].flatMap((selector) => [...document.querySelectorAll(selector)]);
+        const floating = styles.floating.flatMap((selector) => [...document.querySelectorAll(selector)]);
         for (let element of [...sampleViewport(3), ...rim, ...floating, focusedElement()])
             for (; element && !this.holders.has(element); element = parentOf(element)) this.holders.add(element);
     }

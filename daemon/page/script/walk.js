@@ -13,13 +13,11 @@
  * What an element hands down to its children.
  * @typedef {object} Inherited
  * @property {number} depth
- * @property {string} cursor
- * @property {boolean} visible
  * @property {boolean} mute the text is already in an ancestor's name
  * @property {boolean} inControl
  * @property {boolean} disabled
  * @property {boolean} preformatted
- * @property {string} transform
+ * @property {boolean} inItem its line is that of a list item or a cell
  */
 
 /** Their children are not rendered, or are in their value. */
@@ -35,44 +33,36 @@ const NESTING_MAX = 1200;
 const ICON_GLYPHS = /\p{Co}/gu;
 
 /** @type {Inherited} */
-const OUTERMOST = {
-    depth: 0, cursor: 'auto', visible: true, mute: false, inControl: false, disabled: false, preformatted: false,
-    transform: 'none',
-};
+const OUTERMOST = { depth: 0, mute: false, inControl: false, disabled: false, preformatted: false, inItem: false };
 /** Handed down in order to skip the children. */
 const DONE = { ...OUTERMOST };
 
 class Walk {
-    reading = new Reading();
     owners = new Owners();
     nesting = 0;
 
     /** @param {WalkOptions} options */
     constructor(options) {
+        // Reading a rule costs about as much as asking an element.
+        const elements = options.limit && !options.viewport ? options.limit / 10 : Infinity;
+        this.reading = new Reading(Math.min(elements, document.getElementsByTagName('*').length));
         this.records = new Records(this.reading, options);
-        this.enter(document);
-        this.view = options.viewport ? new View() : null;
-        // Where the rules cannot be read, a small page can afford to ask every element.
-        this.asksAll = styleRules.incomplete && isSmallPage();
-    }
-
-    /** @param {Document | ShadowRoot} root */
-    enter(root) {
-        this.owners.note(root);
-        styleRules.update(root);
+        this.owners.note(document);
+        this.view = options.viewport ? new View(this.reading.styles) : null;
     }
 
     /**
      * @param {Node} node
+     * @param {Look} look of its parent
      * @param {Inherited} inherited
      */
-    visit(node, inherited) {
+    visit(node, look, inherited) {
         const type = typeOf(node);
         if (type === TEXT) {
-            if (inherited.visible && !inherited.mute && (!this.view || this.view.showsText(node)))
-                this.records.addText(transformed(/** @type {Text} */ (node).data, inherited.transform), inherited);
+            if (look.visible && !inherited.mute && (!this.view || this.view.showsText(node)))
+                this.records.addText(transformed(/** @type {Text} */ (node).data, look.transform), inherited);
         } else if (type === ELEMENT && (this.owners.of.size === 0 || !this.owners.of.has(node)))
-            this.visitElement(/** @type {Element} */ (node), inherited);
+            this.visitElement(/** @type {Element} */ (node), look, inherited);
     }
 
     /**
@@ -89,70 +79,82 @@ class Walk {
     /**
      * @param {Element} element
      * @param {string} tag
-     * @param {boolean} styled whether a rule may give it text
+     * @param {Look} look
      * @param {Inherited} inherited
      */
-    visitChildren(element, tag, styled, inherited) {
+    visitChildren(element, tag, look, inherited) {
         const { records } = this;
         if (this.nesting > NESTING_MAX) return records.addText(' (nested too deeply to read) ', inherited);
         this.nesting++;
 
-        const root = shadowOf(element);
-        let child = firstChildOf(root ?? element);
-        const generates = styled || root || (!child && styleRules.incomplete);
-        if (root) this.enter(root);
-        if (generates) this.visitGenerated(element, '::before', inherited);
+        const root = look.unindexed ? shadowOf(element) : null;
+        if (root) this.owners.note(root);
+        if (look.traits & GENERATES) this.visitGenerated(element, '::before', inherited);
         if (tag === 'slot' || tag === 'details') {
             const closed = tag === 'details' && attribute(element, 'open') === null;
             for (const each of closed ? [findIn(element, ':scope > summary')] : childrenOf(element))
-                if (each && !records.full) this.visit(each, inherited);
+                if (each && !records.full) this.visit(each, look, inherited);
+        } else if (root || this.view || firstElementOf(element)) {
+            if (!root) hosts.consider(element, tag, this.view ? loneTextOf(element) : null);
+            for (let child = firstChildOf(root ?? element); child && !records.full; child = nextOf(child))
+                this.visit(child, look, inherited);
         } else {
-            if (!root) hosts.consider(element, tag, child);
-            for (; child && !records.full; child = nextOf(child)) this.visit(child, inherited);
+            // Each node that a script touches costs an object, so lone text is read from its element.
+            const text = textOf(element);
+            hosts.consider(element, tag, text);
+            if (look.visible && !inherited.mute) records.addText(transformed(text, look.transform), inherited);
         }
-        if (generates) this.visitGenerated(element, '::after', inherited);
+        if (look.traits & GENERATES) this.visitGenerated(element, '::after', inherited);
         if (this.owners.of.size > 0)
-            for (const owned of this.owners.ownedBy(element)) if (!records.full) this.visitElement(owned, inherited);
+            for (const owned of this.owners.ownedBy(element)) if (!records.full) this.visitApart(owned, inherited);
         this.nesting--;
     }
 
     /**
+     * For an element whose parent the walk has not come through.
      * @param {Element} element
+     * @param {Inherited} inherited
+     */
+    visitApart(element, inherited) {
+        const parent = parentOf(element);
+        this.visitElement(element, parent && this.reading.styles.lookOf(parent, tagOf(parent), null), inherited);
+    }
+
+    /**
+     * @param {Element} element
+     * @param {Look | null} around
      * @param {Inherited} outer
      */
-    visitElement(element, outer) {
+    visitElement(element, around, outer) {
         const { records, view } = this;
         const tag = tagOf(element);
-        if (NEVER_TEXT.has(tag)) return;
         if (tag === 'br') return records.addText('\n', outer);
+        if (NEVER_TEXT.has(tag)) return;
 
-        const style = getComputedStyle(element);
-        const display = style.display;
+        const look = this.reading.styles.lookOf(element, tag, around);
+        const { display, inline, breaks, style } = look;
         if (display === '') hosts.suspect(parentOf(element));
         if (display === 'none' || display === '') return;
-        const inline = display === 'inline' || display === 'contents';
-        const notable = matches(element, NOTABLE);
+        const notable = (look.traits & NOTABLE) !== 0;
         if ((notable && isLeftOut(element)) || (view && !inline && view.skips(element))) return;
 
-        const styled = this.asksAll || styleRules.concern(element, tag);
-        let inner = inherit(element, tag, style, notable, styled, outer);
-        const breaks = !inline && !display.startsWith('inline') && !display.startsWith('ruby');
+        let inner = tag === 'pre' || notable ? inherit(element, tag, outer) : outer;
         if (breaks || tag === 'label') records.endText();
         else if (!inline) records.addText(' ', outer);
 
-        if (inner.visible && (!view || view.shows(element))) {
+        if (look.visible && (!view || view.shows(element))) {
             const role = notable || tag === 'body' ? roleOf(element, tag) : nativeRole(element, tag);
             const invites =
-                (inner.cursor !== outer.cursor && !outer.inControl && INVITING_CURSORS.has(inner.cursor)) ||
+                (look.cursor !== around?.cursor && !outer.inControl && INVITING_CURSORS.has(look.cursor)) ||
                 (notable && invitesInput(element));
-            const scrolls = !inline && isScrollPane(element, style);
+            const scrolls = !inline && style !== null && isScrollPane(element, style);
             if (tag === 'label') inner = this.visitLabel(/** @type {HTMLLabelElement} */ (element), invites, inner);
             else if (role || invites || scrolls || notable)
-                inner = this.visitLine(element, tag, role, invites, scrolls, inner);
+                inner = this.visitLine(element, tag, role, invites, scrolls, inner, look);
             if (tag === 'img') this.visitAreas(element, outer);
         }
-        if (inner !== DONE && !LEAF_TAGS.has(tag) && (inline || style.contentVisibility !== 'hidden'))
-            this.visitChildren(element, tag, styled, inner);
+        if (inner !== DONE && !(style && (LEAF_TAGS.has(tag) || (!inline && style.contentVisibility === 'hidden'))))
+            this.visitChildren(element, tag, look, inner);
 
         if (breaks || tag === 'label' || inner.depth !== outer.depth) records.endText();
         else if (!inline) records.addText(' ', outer);
@@ -191,27 +193,38 @@ class Walk {
      * @param {boolean} invites
      * @param {boolean} scrolls
      * @param {Inherited} inherited
+     * @param {Look} [look]
      * @returns {Inherited}
      */
-    visitLine(element, tag, givenRole, invites, scrolls, inherited) {
+    visitLine(element, tag, givenRole, invites, scrolls, inherited, look) {
         const control = CONTROL_ROLES.has(givenRole);
-        const { role, name } = identify(this.reading, element, tag, givenRole, invites && !scrolls);
+        const { role, name } = identify(this.reading, element, tag, givenRole, invites && !scrolls, look);
         const { nameIsContent, nameHidesLines } = this.reading;
         const operable = control || invites || scrolls || ALWAYS_REF.has(role) || (!!name && REF_IF_NAMED.has(role));
-        const silent = inherited.mute || (name === '' && (role === 'generic' || NEEDS_NAME.has(role)));
+        const needless = role === 'generic' || NEEDS_NAME.has(role) || (role === 'list' && inherited.inItem);
+        const silent = inherited.mute || (name === '' && needless);
         if (!operable && silent && role !== 'iframe') return inherited;
 
         const hasRef = operable && !(tag === 'option' && matches(element, 'select:not([multiple], [size]) *'));
-        const states = statesOf(element, role, control && inherited.disabled) + (scrolls ? ' scrollable' : '');
+        const stateful = !look || (look.traits & STATEFUL) !== 0 || STATEFUL_TAGS.has(tag) || tag.includes('-');
+        const states =
+            statesOf(element, role, stateful, control && inherited.disabled) + (scrolls ? ' scrollable' : '');
         const value = shownValue(element, role);
         this.records.addLine(element, inherited.depth, { role, name, hasRef, states, value });
 
         if (nameIsContent && !nameHidesLines) {
-            hosts.consider(element, tag, firstChildOf(element));
+            if (tag !== 'a') hosts.consider(element, tag, loneTextOf(element));
             return DONE;
         }
         const mute = inherited.mute || nameIsContent || (value !== '' && TEXT_ROLES.has(role));
-        const inner = { ...inherited, depth: inherited.depth + 1, mute, inControl: control || inherited.inControl };
+        const inner = {
+            depth: inherited.depth + 1,
+            mute,
+            inControl: control || inherited.inControl,
+            disabled: inherited.disabled,
+            preformatted: inherited.preformatted,
+            inItem: role === 'listitem' || role === 'cell',
+        };
         return tag === 'select' || tag === 'optgroup' ? this.visitOptions(element, { ...inner, mute: false }) : inner;
     }
 
@@ -232,24 +245,15 @@ class Walk {
 }
 
 /**
- * What an element hands down, apart from what its line adds. Mostly that is what it was handed.
+ * What an element hands down, apart from what its line adds.
  * @param {Element} element
  * @param {string} tag
- * @param {CSSStyleDeclaration} style
- * @param {boolean} notable
- * @param {boolean} styled
  * @param {Inherited} outer
  * @returns {Inherited}
  */
-function inherit(element, tag, style, notable, styled, outer) {
-    const visible = style.visibility === 'visible';
-    const cursor = style.cursor;
-    const transform = styled || outer.transform !== 'none' ? style.textTransform : 'none';
-    const same = visible === outer.visible && cursor === outer.cursor && transform === outer.transform;
-    if (same && tag !== 'pre' && !notable) return outer;
-
-    const disabled = outer.disabled || (notable && attribute(element, 'aria-disabled') === 'true');
-    return { ...outer, visible, cursor, transform, disabled, preformatted: outer.preformatted || tag === 'pre' };
+function inherit(element, tag, outer) {
+    const disabled = outer.disabled || attribute(element, 'aria-disabled') === 'true';
+    return { ...outer, disabled, preformatted: outer.preformatted || tag === 'pre' };
 }
 
 /** @param {Element} element */
@@ -265,12 +269,8 @@ function isLeftOut(element) {
 
 /** What an element in the middle of the page is handed. @param {Element | null} parent */
 function inheritedFrom(parent) {
-    if (!parent) return OUTERMOST;
-    const { cursor, textTransform } = getComputedStyle(parent);
     return {
         ...OUTERMOST,
-        cursor,
-        transform: textTransform,
         disabled: closest(parent, (each) => attribute(each, 'aria-disabled') === 'true') !== null,
         preformatted: closest(parent, (each) => tagOf(each) === 'pre') !== null,
     };
@@ -282,7 +282,7 @@ function walk(options) {
     const walker = new Walk(options);
 
     hosts.begin();
-    if (root) walker.visitElement(root, inheritedFrom(parentOf(root)));
+    if (root) walker.visitApart(root, inheritedFrom(parentOf(root)));
     walker.records.endText();
     activity.listen();
     return {

@@ -72,9 +72,9 @@ class Home:
 
         return [int(process.name) for process in Path("/proc").glob("[0-9]*") if lives_here(process)]
 
-    def remove(self):
+    def remove(self, patience=PATIENCE):
         try:
-            wait_until(lambda: not self.processes(), f"the processes of {self.path} to end")
+            wait_until(lambda: not self.processes(), f"the processes of {self.path} to end", patience)
         finally:
             for pid in self.processes():
                 os.kill(pid, signal.SIGKILL)
