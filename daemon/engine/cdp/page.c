@@ -23,12 +23,42 @@ static void decode_navigation(Future *future, json_t *reply) {
         future_resolve(future, isempty(reason) ? NULL : json_string(reason));
 }
 
+typedef struct Departure {
+        Session *session;
+        const char *method;
+        json_t *params;
+        Future *future;
+} Departure;
+
+static void on_set_up(void *userdata, json_t *reply) {
+        _cleanup_free_ Departure *departure = userdata;
+
+        cdp_send_part(reply ? departure->session : NULL, departure->method, departure->params, departure->future,
+                      decode_navigation);
+        future_resolve(departure->future, NULL);
+}
+
+/* A navigation that overtakes the set-up of a new tab hangs or crashes its renderer, so the first one follows a
+ * round trip. A popup is held until it is set up. */
+static Future *depart(Surface *surface, const char *method, json_t *params) {
+        Frame *top = surface->top;
+
+        if (top->n_commits + top->n_aborts > 0 || top->navigating_until || surface->opener_id || surface->crashed)
+                return cdp_send(top->link, method, params, decode_navigation);
+
+        Future *future = future_new();
+        Departure *departure = NEW(Departure);
+        *departure = (Departure){ top->link, method, params, future_expect(future) };
+        cdp_send_raw(top->link, "Runtime.getIsolateId", NULL, on_set_up, departure);
+        return future;
+}
+
 Future *cdp_navigate(Surface *surface, const char *url) {
-        return cdp_send(surface->top->link, "Page.navigate", json_pack("{ss}", "url", url), decode_navigation);
+        return depart(surface, "Page.navigate", json_pack("{ss}", "url", url));
 }
 
 Future *cdp_reload(Surface *surface) {
-        return send_to_tab(surface, "Page.reload", NULL);
+        return depart(surface, "Page.reload", NULL);
 }
 
 int cdp_traverse(Request *request, Surface *surface, int delta) {

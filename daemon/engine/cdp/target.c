@@ -169,16 +169,7 @@ int cdp_open_tab(Request *request, Engine *engine, const char *context, Surface 
         Surface *surface = engine_find_surface(engine, json_string_value(future->value));
         if (!surface)
                 return request_fail(request, ERROR_BROWSER_GONE, "The new tab was closed at once. Start again.");
-
-        /* A navigation that overtakes the set-up hangs or crashes the renderer. */
-        _cleanup_(surface_unrefp) Surface *held = surface_ref(surface);
-        r = cdp_call(request, surface->top->link, "Runtime.getIsolateId", NULL, NULL);
-        if (r < 0) {
-                future_unref(cdp_close_tab(engine, surface->id));
-                cdp_release_tab(surface);
-                return r;
-        }
-        *ret = TAKE_PTR(held);
+        *ret = surface_ref(surface);
         return 0;
 }
 

@@ -244,6 +244,8 @@ function nearestTexts(reading, element) {
  */
 function captionOf(reading, container, element) {
     if (matches(container, 'body, main, label, #app, #root')) return [];
+    if (attribute(container, 'aria-label')) return []; // its name is what it is about
+
     const branch = closest(element, (each) => parentOf(each) === container);
     let opening = firstChildOf(container);
     while (opening && opening !== branch && !(typeOf(opening) <= TEXT && /\S/.test(textOf(opening))))
