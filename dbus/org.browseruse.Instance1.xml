@@ -297,6 +297,27 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
+      emulate: Change what the task's tabs, present and later, see of the device, the place and the network.
+        deviceScaleFactor (number): Device pixels per CSS pixel.
+        touch (boolean): Have a touch screen.
+        colorScheme (string): For prefers-color-scheme. One of light, dark.
+        reducedMotion (boolean): For prefers-reduced-motion.
+        locale (string): A language tag, such as de-DE.
+        timezone (string): An IANA name, such as Asia/Tokyo.
+        latitude (number): The position; a page also needs the permission geolocation.
+        longitude (number): The same, eastwards.
+        accuracy (number): Of the position, in metres (default 10).
+        offline (boolean): Have no network.
+        permissions (strings): All that the task grants to the origin; this holds for the whole profile. One of geolocation, notifications, camera, microphone, clipboard-read, clipboard-write, midi, persistent-storage.
+        origin (string): Such as https://example.com (default: the current page's).
+        reset (boolean): First take back all earlier settings.
+    -->
+    <method name="Emulate">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
       shutdown: End all tasks and close the browser; the daemon stays up.
     -->
     <method name="Shutdown">

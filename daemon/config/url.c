@@ -117,6 +117,17 @@ char *url_format(const Url *url) {
         return text_take(&text);
 }
 
+char *url_origin(const char *text) {
+        _cleanup_(error_clear) Error error = {};
+        _cleanup_(url_clear) Url url = {};
+
+        if (url_parse(text, &url, &error) < 0 || !STR_IN_SET(url.scheme, "http", "https"))
+                return NULL;
+        if (url.port == 0 || url.port == (streq(url.scheme, "http") ? 80 : 443))
+                return xasprintf("%s://%s", url.scheme, url.host);
+        return xasprintf("%s://%s:%u", url.scheme, url.host, url.port);
+}
+
 char *url_to_path(const Url *url) {
         const char *host = startswith(url->rest, "//localhost") ? "//localhost" : "//";
         const char *start = url->rest + (startswith(url->rest, host) ? strlen(host) : 0);

@@ -19,6 +19,9 @@ void url_clear(Url *url);
 /* Spells it so that every parser finds the same scheme, host and port. */
 char *url_format(const Url *url);
 
+/* The origin of an http or https address as a browser spells it, such as "https://example.com"; else NULL. */
+char *url_origin(const char *text);
+
 /* The path of a file: URL, or NULL if it is on another machine or malformed. */
 char *url_to_path(const Url *url);
 char *url_from_path(const char *path);

@@ -139,6 +139,13 @@ typedef struct EngineOps {
         Future *(*activate_tab)(Surface *surface);
         Future *(*resize)(Surface *surface, Viewport viewport);
 
+        /* Replaces the tab's settings, which its later frames get too: an object that is not changed afterwards, with
+         * any of deviceScaleFactor, touch, colorScheme, reducedMotion, locale, timezone, offline and geolocation
+         * {latitude, longitude, accuracy}. */
+        Future *(*emulate)(Surface *surface, json_t *settings);
+        /* Grants a permission, or leaves it to be asked for again, in a private context or with NULL in the profile. */
+        Future *(*permit)(Engine *engine, const char *context, const char *origin, const char *name, bool granted);
+
         /* Done once the navigation has started, or later. Its course shows in the top frame, except that the value
          * of navigate() may be a string: the browser's reason for not arriving. */
         Future *(*navigate)(Surface *surface, const char *url);

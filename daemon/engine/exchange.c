@@ -23,6 +23,20 @@ void reply_decode(Future *future, json_t *reply) {
                 future_resolve(future, json_incref(json_object_get(reply, "result")));
 }
 
+void decode_setting(Future *future, json_t *reply) {
+        if (reply_error(reply)) {
+                _cleanup_free_ char *message = xasprintf("The browser refused the setting: %s.", reply_error(reply));
+                future_reject(future, ERROR_INVALID_PARAMS, message);
+        } else
+                future_resolve(future, NULL);
+}
+
+bool setting_differs(const json_t *before, const json_t *after, const char *key) {
+        const json_t *a = json_object_get(before, key), *b = json_object_get(after, key);
+
+        return a != b && !json_equal(a, b);
+}
+
 void reject_gone(Future *future, const Engine *engine) {
         if (engine && engine->gone)
                 future_reject(future, ERROR_BROWSER_GONE, "The browser is gone. Close the task and start again.");

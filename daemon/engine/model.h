@@ -25,6 +25,9 @@ typedef void (*Decoder)(Future *future, json_t *reply);
  * wire_send(), and the decoder by default reply_decode(), whose value is the result. */
 void engine_send(const Engine *engine, json_t *message, const void *owner, Future *future, Decoder decoder);
 void reply_decode(Future *future, json_t *reply);
+/* The same where a refusal means that the caller's value is wrong. */
+void decode_setting(Future *future, json_t *reply);
+bool setting_differs(const json_t *before, const json_t *after, const char *key);
 /* NULL unless the command failed. */
 const char *reply_error(const json_t *reply);
 /* End a part: because the document or (if the engine says so) the browser is gone, or because a script threw. */

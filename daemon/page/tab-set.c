@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "page/emulation.h"
 #include "page/refs.h"
 #include "page/script.h"
 
@@ -19,7 +20,7 @@ int tab_open(Request *request, TabSet *set) {
                 return r;
         tab_unref(set->current);
         set->current = tab_ref(tab_new(set, surface));
-        return 0;
+        return future_await(request, emulation_send(set->current), "the new tab to take the settings", NULL);
 }
 
 int tab_set_new(Request *request, Engine *engine, const Config *config, bool private, TabSet **ret) {
@@ -28,6 +29,7 @@ int tab_set_new(Request *request, Engine *engine, const Config *config, bool pri
         set->engine = engine_ref(engine);
         set->config = config;
         set->refs = ref_table_new();
+        set->permissions = json_object();
         set->new_tabs = json_array();
         set->downloads = json_object();
         set->errors = json_array();
@@ -69,6 +71,7 @@ static void save_logins_if_due(TabSet *set) {
 json_t *tab_set_release(TabSet *set) {
         json_t *ids = json_array();
 
+        permissions_revoke(set);
         save_logins_if_due(set);
         TAILQ_FOREACH_SAFE(tab, &set->tabs, set_link) {
                 json_array_append_new(ids, json_string(tab->surface->id));
@@ -80,6 +83,7 @@ json_t *tab_set_release(TabSet *set) {
 static void ask_to_close(TabSet *set) {
         Tab *tab;
 
+        permissions_revoke(set);
         save_logins_if_due(set);
         TAILQ_FOREACH(tab, &set->tabs, set_link)
                 future_unref(set->engine->ops->close_tab(set->engine, tab->surface->id));
@@ -109,6 +113,8 @@ void tab_set_free(TabSet *set) {
         free(set->upload_dir);
         tab_unref(set->current);
         ref_table_free(set->refs);
+        json_decref(set->emulation);
+        json_decref(set->permissions);
         json_decref(set->new_tabs);
         json_decref(set->downloads);
         json_decref(set->errors);

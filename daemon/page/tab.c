@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "config/policy.h"
+#include "page/emulation.h"
 #include "page/outline.h"
 #include "page/traffic.h"
 
@@ -23,9 +24,13 @@ static void on_popup(Tab *opener, Surface *surface) {
 
         TAILQ_FOREACH(tab, &set->tabs, set_link)
                 n++;
-        if (n >= TABS_MAX)
+        if (n >= TABS_MAX) {
                 future_unref(tab_ops(opener)->close_tab(set->engine, surface->id));
-        else if (tab = tab_new(set, surface), json_array_size(set->new_tabs) < NEWS_MAX)
+                return;
+        }
+        tab = tab_new(set, surface);
+        future_unref(emulation_send(tab));
+        if (json_array_size(set->new_tabs) < NEWS_MAX)
                 json_array_append_new(set->new_tabs, json_string(tab->id));
 }
 

@@ -74,6 +74,10 @@ bool bidi_is_navigation(const Frame *frame, const json_t *params);
 /* network.c */
 void bidi_on_download(Engine *engine, Frame *frame, json_t *params);
 
+/* emulation.c */
+Future *bidi_emulate(Surface *surface, json_t *settings);
+Future *bidi_permit(Engine *engine, const char *context, const char *origin, const char *name, bool granted);
+
 /* page.c */
 json_t *bidi_viewport(Viewport viewport);
 Future *bidi_activate_tab(Surface *surface);

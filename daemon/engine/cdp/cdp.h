@@ -72,9 +72,15 @@ extern const EventHandler cdp_guard_events[];
 Future *cdp_guard_requests(Session *session);
 void cdp_guard_certificates(Session *session);
 
+/* emulation.c */
+Future *cdp_resize(Surface *surface, Viewport viewport);
+Future *cdp_emulate(Surface *surface, json_t *settings);
+/* Gives a new session the settings of its tab. */
+void cdp_emulate_in(Session *session);
+Future *cdp_permit(Engine *engine, const char *context, const char *origin, const char *name, bool granted);
+
 /* page.c */
 Future *cdp_activate_tab(Surface *surface);
-Future *cdp_resize(Surface *surface, Viewport viewport);
 Future *cdp_navigate(Surface *surface, const char *url);
 Future *cdp_reload(Surface *surface);
 int cdp_traverse(Request *request, Surface *surface, int delta);

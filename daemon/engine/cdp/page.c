@@ -1,4 +1,4 @@
-/* What is asked of a tab as a whole: navigation, its size, and the dialogs that it opens. */
+/* What is asked of a tab as a whole: navigation, and the dialogs that it opens. */
 
 #include "engine/cdp/cdp.h"
 
@@ -8,13 +8,6 @@ static Future *send_to_tab(Surface *surface, const char *method, json_t *params)
 
 Future *cdp_activate_tab(Surface *surface) {
         return send_to_tab(surface, "Page.bringToFront", NULL);
-}
-
-/* Resizing the window would resize whichever tab is in front. */
-Future *cdp_resize(Surface *surface, Viewport viewport) {
-        return send_to_tab(surface, "Emulation.setDeviceMetricsOverride",
-                           json_pack("{si si si sb}", "width", viewport.width, "height", viewport.height,
-                                     "deviceScaleFactor", 0, "mobile", false));
 }
 
 static void decode_navigation(Future *future, json_t *reply) {

@@ -19,7 +19,8 @@ static void set_up_session(Session *session) {
         cdp_post(session, "Emulation.setFocusEmulationEnabled", json_pack("{sb}", "enabled", true));
 }
 
-static Surface *follow_tab(Cdp *cdp, const char *session_id, const char *target_id) {
+/* A popup is adopted before it runs, so that its task's settings hold from its first script on. */
+static void follow_tab(Cdp *cdp, const char *session_id, const char *target_id, Surface *opener) {
         Surface *surface = surface_new(&cdp->engine, target_id);
         Session *session = session_new(cdp, session_id, surface, target_id);
 
@@ -28,14 +29,16 @@ static Surface *follow_tab(Cdp *cdp, const char *session_id, const char *target_
         cdp_guard_certificates(session);
         if (cdp->engine.options.viewport.width > 0)
                 future_unref(cdp_resize(surface, cdp->engine.options.viewport));
+        if (opener)
+                surface_adopt_popup(opener, surface);
         cdp_post(session, "Runtime.runIfWaitingForDebugger", NULL);
-        return surface;
 }
 
 static void follow_frame(Session *parent, const char *session_id, const char *target_id) {
         Session *session = session_new(parent->cdp, session_id, parent->surface, target_id);
 
         set_up_session(session);
+        cdp_emulate_in(session);
         cdp_post(session, "Runtime.runIfWaitingForDebugger", NULL);
 }
 
@@ -56,7 +59,7 @@ static void place_tab(Cdp *cdp, const json_t *attachment) {
         Surface *opener = json_get_bool(attachment, "waitingForDebugger") ? find_opener(cdp, info) : NULL;
 
         if (opener && !json_get_string(info, "subtype"))
-                surface_adopt_popup(opener, follow_tab(cdp, session_id, json_get_text(info, "targetId")));
+                follow_tab(cdp, session_id, json_get_text(info, "targetId"), opener);
         else
                 let_go(&cdp->browser, session_id);
 }
@@ -135,7 +138,7 @@ static void on_created(void *userdata, json_t *reply) {
                               "The browser did not open a tab. Close it and start again.");
         else {
                 if (opening->future->n_ref > 1)
-                        follow_tab(cdp, json_get_text(attachment, "sessionId"), id);
+                        follow_tab(cdp, json_get_text(attachment, "sessionId"), id, NULL);
                 else
                         future_unref(cdp_close_tab(&cdp->engine, id));
                 future_resolve(opening->future, json_string(id));

@@ -1,0 +1,75 @@
+#include <regex.h>
+
+#include "base/strv.h"
+#include "commands/handlers.h"
+#include "commands/site.h"
+#include "page/emulation.h"
+
+#define ACCURACY_DEFAULT 10.0
+
+/* Chromium takes any text for a locale. */
+static bool is_language_tag(const char *text) {
+        regex_t pattern;
+
+        regcomp(&pattern, "^[a-z]{2,3}(-[a-z0-9]{1,8}){0,8}$", REG_EXTENDED | REG_ICASE | REG_NOSUB);
+        bool matches = regexec(&pattern, text, 0, NULL, 0) == 0;
+        regfree(&pattern);
+        return matches;
+}
+
+static int read_settings(Request *request, json_t *settings) {
+        json_t *params = request->params;
+        json_t *latitude = json_object_get(params, "latitude"), *longitude = json_object_get(params, "longitude");
+        json_t *accuracy = json_object_get(params, "accuracy");
+
+        if (!latitude != !longitude || (accuracy && !latitude))
+                return request_fail(request, ERROR_INVALID_PARAMS, "A position needs both latitude and longitude.");
+        if (!is_language_tag(json_get_string(params, "locale") ?: "en"))
+                return request_fail(request, ERROR_INVALID_PARAMS, "locale must be a language tag, such as de-DE.");
+
+        STRV_FOREACH(key, STRV("deviceScaleFactor", "touch", "colorScheme", "reducedMotion", "locale", "timezone",
+                               "offline"))
+                if (json_object_get(params, key))
+                        json_object_set(settings, key, json_object_get(params, key));
+        if (latitude)
+                json_object_set_new(settings, "geolocation",
+                                    json_pack("{sO sO sf}", "latitude", latitude, "longitude", longitude, "accuracy",
+                                              accuracy ? json_number_value(accuracy) : ACCURACY_DEFAULT));
+        return 0;
+}
+
+static void report(Request *request, const TabSet *set) {
+        json_object_set(request->data, "settings", set->emulation);
+        if (json_object_size(set->permissions) == 0)
+                return;
+        json_object_set_new(request->data, "permissions", json_copy(set->permissions));
+        if (set->context)
+                return;
+        json_object_set_new(request->data, "shared", json_pack("[s]", "permissions"));
+        json_set_string(request->data, "note",
+                        "Permissions hold for every task in this profile, until this task resets them or closes.");
+}
+
+int command_emulate(Request *request, Task *task) {
+        TabSet *set = task->tabs;
+        bool reset = json_get_bool(request->params, "reset");
+        json_t *permissions = json_object_get(request->params, "permissions");
+        _cleanup_json_ json_t *settings = set->emulation && !reset ? json_copy(set->emulation) : json_object();
+        _cleanup_free_ char *origin = NULL;
+
+        int r = read_settings(request, settings);
+        if (r >= 0 && permissions)
+                r = site_origin(request, set, json_get_string(request->params, "origin"), "origin", &origin);
+        if (r >= 0)
+                r = emulation_change(request, set, settings);
+        if (r < 0)
+                return r;
+
+        request->status = ACTION_COMPLETED;
+        if (reset)
+                permissions_revoke(set);
+        r = permissions ? permissions_grant(request, set, origin, permissions) : 0;
+        if (r >= 0)
+                report(request, set);
+        return r;
+}
