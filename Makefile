@@ -23,7 +23,7 @@ override LDLIBS += -Wl,--as-needed $(LIBRARY_LIBS) -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 IN_PARALLEL := --no-print-directory -j$(shell nproc) --output-sync
 
-LIBRARY_SOURCES := $(wildcard daemon/*/*.c daemon/engine/*/*.c)
+LIBRARY_SOURCES := $(wildcard daemon/*/*.c daemon/*/*/*.c)
 CLIENT_SOURCES := $(wildcard dbus/client/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/test-*.c)
 SOURCES := $(LIBRARY_SOURCES) daemon/main.c $(CLIENT_SOURCES) dbus/reference.c $(UNIT_SOURCES)
@@ -73,6 +73,16 @@ $(BUILD)/herald-script.js: daemon/engine/bidi/herald.js
 	@mkdir -p $(@D)
 	$(STRIP_SCRIPT) $< >$@
 
+$(BUILD)/libbrowseruse.a: $(BUILD)/openapi-script.o $(BUILD)/assets.o
+
+$(BUILD)/openapi-script.js: daemon/frontend/http/openapi.json
+	@mkdir -p $(@D)
+	$(STRIP_SCRIPT) $< >$@
+
+$(BUILD)/assets.o: packaging/embed-assets daemon/frontend/http/routes.h $(wildcard daemon/frontend/viewer/*)
+	@mkdir -p $(@D)
+	$< $(filter %.html %.css %.js %.svg,$^) | $(CC) $(CPPFLAGS) $(CFLAGS) -x c -c -o $@ -
+
 $(BUILD)/%-script.o: $(BUILD)/%-script.js
 	{ echo 'const char $*_script[] = {'; od -An -v -tu1 $< | sed -E 's/[0-9]+/&,/g'; echo '0 };'; } | \
 		$(CC) $(CFLAGS) -funsigned-char -x c -c -o $@ -
@@ -117,7 +127,7 @@ install -D -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/dbus-1/interfaces" dbus/org.browseruse.Instance1.xml
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse" README.md $(wildcard conf/*.conf)
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse/docs" docs/*.md
-install -D -m 644 -t "$(DESTDIR)$(USER_UNIT_DIR)" units/browseruse@.service
+install -D -m 644 -t "$(DESTDIR)$(USER_UNIT_DIR)" units/browseruse@.service units/browseruse@.socket
 sed -i 's|=/usr/bin/browserused|="$(PREFIX)/bin/browserused"|' "$(DESTDIR)$(USER_UNIT_DIR)/browseruse@.service"
 endef
 

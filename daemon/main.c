@@ -10,6 +10,7 @@
 #include "commands/dispatch.h"
 #include "config/runtime.h"
 #include "frontend/bus.h"
+#include "frontend/http/server.h"
 #include "schema/names.h"
 
 /* Below TimeoutStopSec in the unit. */
@@ -21,7 +22,7 @@
 
 static const char usage[] = "Usage: browserused [--port N] [--system]\n"
                             "\n"
-                            "Serves a browser over D-Bus. systemd or `browserusectl open` starts it for you.\n"
+                            "Serves a browser over D-Bus and HTTP. systemd or `browserusectl open` starts it for you.\n"
                             "\n"
                             "  --port N    The instance's number (default 10049)\n"
                             "  --system    Serve the system bus instead of the session bus\n"
@@ -34,10 +35,12 @@ typedef struct Daemon {
         int lock;
         Instance *instance;
         BusServer *server;
+        HttpServer *http;
         bool stopping;
 } Daemon;
 
 static void daemon_clear(Daemon *daemon) {
+        http_server_freep(&daemon->http);
         bus_server_freep(&daemon->server);
         instance_freep(&daemon->instance);
         loop_close();
@@ -74,6 +77,7 @@ static int stop(Request *request, void *userdata) {
 
         int r = instance_shutdown(request, daemon->instance, true);
         bus_server_stop(daemon->server);
+        http_server_stop(daemon->http);
         dispatch_drain();
         sd_event_exit(loop_event(), r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
         return r;
@@ -137,6 +141,7 @@ static int run(Daemon *daemon, Error *error) {
                 return EXIT_CONFIG;
         if (bus_server_new(daemon->instance, daemon->port, daemon->system, &daemon->server, error) < 0)
                 return EXIT_FAILURE;
+        daemon->http = http_server_new(daemon->instance);
 
         daemon->instance->on_change = notify_status;
         notify_status(daemon->instance);

@@ -375,10 +375,20 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
+      get_token: Show the token that HTTP callers need.
+    -->
+    <method name="GetToken">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
       Tells a caller how its long command, such as a clone, is getting on.
     -->
+    <method name="Subscribe"/>
     <signal name="Progress">
-      <arg name="message" type="s"/>
+      <arg name="task" type="s"/>
+      <arg name="event" type="s"/>
+      <arg name="data" type="a{sv}"/>
     </signal>
   </interface>
 </node>

@@ -76,9 +76,10 @@ static void put_acts(bool markdown) {
 }
 
 static void put_markdown(void) {
-        puts(NOTICE "\n# Commands\n\n"
-                    "The same commands are reached over [D-Bus](dbus.md) and by [browserusectl](cli.md). "
-                    "Each of them takes:");
+        puts(NOTICE
+             "\n# Commands\n\n"
+             "The same commands are reached over [D-Bus](dbus.md) and [HTTP](http.md), and by [browserusectl](cli.md). "
+             "Each of them takes:");
         put_params(commands, SECTION_ALL_COMMANDS, true);
         puts("\n## Task commands");
         FOREACH_COMMAND(command)
@@ -130,7 +131,9 @@ static void put_xml(void) {
                                                                                    : task_arguments);
                 }
         puts("    <!--\n      Tells a caller how its long command, such as a clone, is getting on.\n    -->\n"
-             "    <signal name=\"Progress\">\n      <arg name=\"message\" type=\"s\"/>\n    </signal>");
+             "    <method name=\"Subscribe\"/>\n"
+             "    <signal name=\"Progress\">\n      <arg name=\"task\" type=\"s\"/>\n"
+             "      <arg name=\"event\" type=\"s\"/>\n      <arg name=\"data\" type=\"a{sv}\"/>\n    </signal>");
         puts("  </interface>\n</node>");
 }
 

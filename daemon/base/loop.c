@@ -55,6 +55,7 @@ struct lws_context *loop_websockets(void) {
                 .protocols = protocols,
                 .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT,
                 .pt_serv_buf_size = 64 * 1024,
+                .max_http_header_data = 32 * 1024, /* a browser sends the cookies of all that runs on localhost */
                 .fd_limit_per_thread = 1024,
                 .gid = -1,
                 .uid = -1,

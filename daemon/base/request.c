@@ -37,6 +37,7 @@ Request *request_new_step(Request *parent, json_t *params) {
 
         step->parent = parent;
         step->fiber = parent->fiber;
+        step->on_progress = parent->on_progress;
         step->timeout = parent->timeout;
         step->deadline = parent->deadline;
         return step;
@@ -52,6 +53,12 @@ void request_free(Request *request) {
         error_clear(&request->interruption);
         error_clear(&request->error);
         free(request);
+}
+
+const Request *request_root(const Request *request) {
+        while (request->parent)
+                request = request->parent;
+        return request;
 }
 
 typedef struct Chore {
@@ -92,8 +99,7 @@ usec_t request_bound(const Request *request, usec_t until) {
 }
 
 int request_descriptor(const Request *request, json_int_t position) {
-        while (request->parent)
-                request = request->parent;
+        request = request_root(request);
         return position >= 0 && (size_t) position < request->descriptors.n ? request->descriptors.fds[position] : -1;
 }
 

@@ -41,9 +41,10 @@ struct Request {
         Error error;
         ActionStatus status;
 
-        /* Hears of progress in long work, if set. */
+        /* Hears of progress in long work, also in steps, if set. */
         void (*on_progress)(Request *request, const char *message);
-        void *userdata;
+        const struct Report *report;
+        void *userdata; /* the front end's */
 
         TAILQ_ENTRY(Request) queue_link;
 };
@@ -53,6 +54,9 @@ Request *request_new(const char *task_id, json_t *params);
 Request *request_new_step(Request *parent, json_t *params);
 void request_free(Request *request);
 DEFINE_CLEANUP(Request *, request_free)
+
+/* The client's call: the request itself, unless it is a step. */
+const Request *request_root(const Request *request);
 
 /* Runs work that no client waits for on a fiber of its own, logging its failure. */
 void request_spawn(usec_t timeout, int (*function)(Request *request, void *userdata), void *userdata);

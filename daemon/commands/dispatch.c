@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "commands/act.h"
 #include "commands/handlers.h"
+#include "commands/report.h"
 
 typedef union Handler {
         int (*instance)(Request *request, Instance *instance);
@@ -52,10 +53,32 @@ static int run_on_tab(Request *request, const Command *command, Tab *current) {
         return r;
 }
 
-int dispatch_in_task(Request *request, const Command *command, Task *task) {
+/* The task is NULL for a command that skips the queue. */
+static int run_handler(Request *request, const Command *command, Instance *instance, Task *task) {
+        if (!task)
+                return handlers[command - commands].instance(request, instance);
         if (command->scope == SCOPE_TASK)
                 return handlers[command - commands].task(request, task);
         return run_on_tab(request, command, task->tabs->current);
+}
+
+static int run_step(Request *request, const Command *command, Instance *instance, Task *task) {
+        usec_t start = now();
+
+        /* A batch is no step itself, but has some. */
+        if (streq(command->name, "batch"))
+                return run_handler(request, command, instance, task);
+        report_step_running(request, command);
+
+        int r = run_handler(request, command, instance, task);
+        if (r >= 0)
+                error_clear(&request->error);
+        report_step_ended(request, command, now() - start);
+        return r;
+}
+
+int dispatch_in_task(Request *request, const Command *command, Task *task) {
+        return run_step(request, command, task->instance, task);
 }
 
 /* An answer that is sent before its dialog has opened waits in line, behind the command that will open it. */
@@ -81,21 +104,22 @@ static int run_queued(Request *request, const Command *command, Instance *instan
         return r;
 }
 
-static int run(Call *call, const Command **command) {
+static int validate(Call *call, const Command **ret) {
         Request *request = call->request;
 
         if (request->task_id && strlen(request->task_id) > TASK_ID_MAX)
                 return request_fail(request, ERROR_LIMIT_EXCEEDED, "A task id may have at most %d bytes.", TASK_ID_MAX);
+        return schema_validate(call->method, request->params, ret, &request->error);
+}
 
-        int r = schema_validate(call->method, request->params, command, &request->error);
-        if (r < 0)
-                return r;
-
+static int run(Call *call, const Command *command) {
+        Request *request = call->request;
         json_int_t timeout_ms = json_get_integer(request->params, "timeoutMs");
-        request_set_timeout(request, (timeout_ms ?: (*command)->timeout_ms ?: call->timeout_ms) * MSEC);
-        if ((*command)->scope == SCOPE_INSTANCE || (*command)->scope == SCOPE_LIFECYCLE)
-                return handlers[*command - commands].instance(request, call->instance);
-        return run_queued(request, *command, call->instance);
+
+        request_set_timeout(request, (timeout_ms ?: command->timeout_ms ?: call->timeout_ms) * MSEC);
+        if (command->scope == SCOPE_INSTANCE || command->scope == SCOPE_LIFECYCLE)
+                return run_step(request, command, call->instance, NULL);
+        return run_queued(request, command, call->instance);
 }
 
 /* Messages can quote a page, so only the code is logged. */
@@ -113,12 +137,15 @@ static void call_main(void *userdata) {
         _cleanup_free_ char *method _unused_ = call->method;
         _cleanup_(request_freep) Request *request = call->request;
         const Command *command = NULL;
-        usec_t start = now();
+        Report report;
 
-        if (run(call, &command) >= 0)
+        int r = validate(call, &command);
+        report_start(&report, &call->instance->events, request, command);
+        if (r >= 0 && run(call, command) >= 0)
                 error_clear(&request->error);
+        report_end(&report, request);
         call->reply(request);
-        log_outcome(request, command, now() - start);
+        log_outcome(request, command, now() - report.start);
         loop_trim_soon();
         n_pending--;
         condition_signal(&answered);

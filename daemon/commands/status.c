@@ -30,6 +30,7 @@ int command_get_config(Request *request, Instance *instance) {
         json_set_integer(data, "port", config->port);
         json_set_string(data, "configuredType", config->type ? config->type->name : "auto");
         add_outlook(instance, data);
+        json_set_string(data, "httpProblem", instance->http_problem);
         json_set_string(data, "downloadDir", config->download_dir);
         json_object_set_new(data, "files", files);
         json_object_set(data, "settings", config->settings);

@@ -56,6 +56,9 @@ typedef struct Config {
         Strv file_dirs;
         bool allow_endpoint, allow_user_data_dir; /* from the callers of a system instance */
 
+        bool http_enabled;
+        Strv http_origins; /* whose pages may call, spelt as in an Origin header */
+
         /* Each effective setting, by "section.key": {value, origin}. The origin is FILE:LINE or "default". */
         json_t *settings;
         Strv files; /* that were read, in order */

@@ -30,5 +30,8 @@ const ConfigKey config_keys[] = {
         KEY("policy", "fileDirs", directories, file_dirs, ""),
         KEY("policy", "allowEndpoint", boolean, allow_endpoint, "false"),
         KEY("policy", "allowUserDataDir", boolean, allow_user_data_dir, "false"),
+
+        KEY("http", "enabled", boolean, http_enabled, "true"),
+        KEY("http", "origins", origins, http_origins, ""),
         {},
 };

@@ -5,6 +5,7 @@
 #include "config/host.h"
 #include "config/keys.h"
 #include "config/paths.h"
+#include "config/url.h"
 
 #define VIEWPORT_MAX 10000
 #define MINUTES_MAX 1000000
@@ -246,21 +247,44 @@ static int parse_directories(const char *text, void *field, Error *error) {
 
 const ValueType value_directories = { .parse = parse_directories, .show = show_list, .clear = clear_list };
 
-static int parse_hosts(const char *text, void *field, Error *error) {
+static int parse_words(const char *text, Strv *list, char *(*parse)(const char *word), const char *what, Error *error) {
         for (size_t length; *(text += strspn(text, ", \t")); text += length) {
                 length = strcspn(text, ", \t");
 
                 _cleanup_free_ char *item = unquote(text, length);
-                char *pattern = host_pattern_parse(item);
-                if (!pattern)
-                        return expected(error, "a host such as example.com or *.example.com, without scheme or port",
-                                        item);
-                strv_take(field, pattern);
+                char *parsed = parse(item);
+                if (!parsed)
+                        return expected(error, what, item);
+                strv_take(list, parsed);
         }
         return 0;
 }
 
+static int parse_hosts(const char *text, void *field, Error *error) {
+        return parse_words(text, field, host_pattern_parse,
+                           "a host such as example.com or *.example.com, without scheme or port", error);
+}
+
 const ValueType value_hosts = { .parse = parse_hosts, .show = show_list, .clear = clear_list };
+
+static char *origin_parse(const char *text) {
+        _cleanup_(error_clear) Error error = {};
+        _cleanup_(url_clear) Url url = {};
+
+        if (url_parse(text, &url, &error) < 0 || !url.host || url.userinfo || strchr(url.host, '*') ||
+            !streq(url.rest, "/"))
+                return NULL;
+        if (url.port == (streq(url.scheme, "https") ? 443 : 80))
+                url.port = 0;
+        url.rest[0] = '\0';
+        return url_format(&url);
+}
+
+static int parse_origins(const char *text, void *field, Error *error) {
+        return parse_words(text, field, origin_parse, "an origin such as http://localhost:3000, without a path", error);
+}
+
+const ValueType value_origins = { .parse = parse_origins, .show = show_list, .clear = clear_list };
 
 const ValueType value_arguments = {
         .parse = arguments_parse,

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "commands/dispatch.h"
 #include "frontend/envelope.h"
+#include "frontend/signals.h"
 #include "schema/names.h"
 #include "schema/variant.h"
 
@@ -25,6 +26,8 @@ typedef struct Call {
 struct Object {
         Instance *instance;
         sd_bus_slot *slot;
+        Signals *signals;
+        EventListener listener;
         sd_bus_vtable *vtable;
         json_t *members; /* owns the vtable's method names */
         LIST_HEAD(, Call) calls;
@@ -93,19 +96,6 @@ static void call_finish(Request *request) {
         sd_bus_message_unref(call->message);
 }
 
-/* Only the caller hears it. */
-static void call_report(Request *request, const char *text) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *signal = NULL;
-        const Call *call = request->userdata;
-
-        if (sd_bus_message_new_signal(sd_bus_message_get_bus(call->message), &signal, BUS_OBJECT, BUS_INTERFACE,
-                                      "Progress") >= 0 &&
-            (!is_through_bus(call) ||
-             sd_bus_message_set_destination(signal, sd_bus_message_get_sender(call->message)) >= 0) &&
-            sd_bus_message_append(signal, "s", text) >= 0)
-                sd_bus_send(NULL, signal, NULL);
-}
-
 /* Whoever wants no reply need not stay for it. */
 static void call_abandon(Call *call, const char *reason) {
         if (sd_bus_message_get_expect_reply(call->message) > 0)
@@ -171,7 +161,6 @@ static int call_begin(Object *object, sd_bus_message *message, bool typed) {
                 return 1;
         }
 
-        request->on_progress = call_report;
         if (is_through_bus(call))
                 call_follow_caller(call);
         dispatch(object->instance, method, request, is_through_bus(call) ? TIMEOUT_BUS_MS : TIMEOUT_DEFAULT_MS,
@@ -185,6 +174,30 @@ static int on_typed(sd_bus_message *message, void *object, sd_bus_error *error) 
 
 static int on_envelope(sd_bus_message *message, void *object, sd_bus_error *error) {
         return call_begin(object, message, false);
+}
+
+static int on_subscribe(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        const Object *object = userdata;
+
+        int r = signals_subscribe(object->signals, message);
+        return r < 0 ? r : sd_bus_reply_method_return(message, NULL);
+}
+
+static sd_bus_message *find_message(const Object *object, const Request *source) {
+        const Call *call;
+
+        LIST_FOREACH(call, &object->calls, link)
+                if (call->request == request_root(source))
+                        return call->message;
+        return NULL;
+}
+
+/* Whoever waits for long work hears how it goes without asking. */
+static void on_event(EventListener *listener, const Event *event, const Request *source) {
+        const Object *object = listener->userdata;
+
+        signals_emit(object->signals, event,
+                     source && streq(event->type, "progress") ? find_message(object, source) : NULL);
 }
 
 /* Who may call is for the bus's policy, or the socket, to say. */
@@ -203,7 +216,7 @@ static sd_bus_vtable typed_method(Object *object, const char *name, bool names_t
 }
 
 static void make_vtable(Object *object) {
-        sd_bus_vtable *row = object->vtable = xcalloc(n_commands + 6, sizeof(*row));
+        sd_bus_vtable *row = object->vtable = xcalloc(n_commands + 7, sizeof(*row));
 
         *row++ = (sd_bus_vtable) SD_BUS_VTABLE_START(0);
         *row++ = METHOD("Call", "s", "request\0", "s", "reply", on_envelope);
@@ -212,7 +225,8 @@ static void make_vtable(Object *object) {
         for (const Command *command = commands; command < commands + n_commands; command++)
                 if (command->scope != SCOPE_ACT)
                         *row++ = typed_method(object, command->name, command->scope != SCOPE_INSTANCE);
-        *row++ = (sd_bus_vtable) SD_BUS_SIGNAL_WITH_NAMES("Progress", "s", "message\0", 0);
+        *row++ = (sd_bus_vtable) SD_BUS_METHOD("Subscribe", "", "", on_subscribe, SD_BUS_VTABLE_UNPRIVILEGED);
+        *row++ = (sd_bus_vtable) SD_BUS_SIGNAL_WITH_NAMES("Progress", "ssa{sv}", "task\0event\0data\0", 0);
         *row = (sd_bus_vtable) SD_BUS_VTABLE_END;
 }
 
@@ -221,6 +235,9 @@ int object_new(Instance *instance, sd_bus *bus, Object **ret) {
 
         object->instance = instance;
         object->members = json_array();
+        object->signals = signals_new(bus, instance->config->system);
+        object->listener = (EventListener){ .on_event = on_event, .userdata = object };
+        event_log_listen(&instance->events, &object->listener);
         make_vtable(object);
 
         int r = sd_bus_add_object_vtable(bus, &object->slot, BUS_OBJECT, BUS_INTERFACE, object->vtable, object);
@@ -241,6 +258,8 @@ void object_free(Object *object) {
                 call->object = NULL;
                 call_abandon(call, "The connection is closing.");
         }
+        event_listener_remove(&object->listener);
+        signals_free(object->signals);
         sd_bus_slot_unref(object->slot);
         free(object->vtable);
         json_decref(object->members);

@@ -28,6 +28,9 @@ void instance_free(Instance *instance) {
                 instance->browser->on_state = NULL;
         browser_unref(instance->browser);
         json_decref(instance->kept_tabs);
+        event_log_clear(&instance->events);
+        free(instance->http_token);
+        free(instance->http_problem);
         config_free(instance->config);
         free(instance);
 }
@@ -85,7 +88,7 @@ void instance_remove_task(Instance *instance, Task *task, ErrorCode code, const 
         instance_notify(instance);
 }
 
-char *instance_status(const Instance *instance) {
+static char *describe_work(const Instance *instance) {
         const Browser *browser = instance->browser;
         size_t n = instance_count_tasks(instance, NULL);
         const char *plural = n == 1 ? "" : "s";
@@ -104,4 +107,10 @@ char *instance_status(const Instance *instance) {
                          : plan->headless            ? "headless"
                                                      : "window",
                          n, plural);
+}
+
+char *instance_status(const Instance *instance) {
+        _cleanup_free_ char *work = describe_work(instance);
+
+        return instance->http_problem ? xasprintf("%s; HTTP is off: %s", work, instance->http_problem) : TAKE_PTR(work);
 }

@@ -3,6 +3,7 @@
 /* One daemon: its configuration, at most one browser, and the tasks in it. */
 
 #include "browser/browser.h"
+#include "task/events.h"
 #include "task/task.h"
 
 #define TASKS_MAX 256
@@ -15,6 +16,9 @@ struct Instance {
         unsigned n_closings; /* under way, of the browser; starts wait for them */
         bool exiting;
         Condition changed;
+        EventLog events;
+        char *http_token;   /* NULL while HTTP is off */
+        char *http_problem; /* why it is, as a clause */
         /* Called after the browser or the set of tasks has changed. */
         void (*on_change)(Instance *instance);
 };
@@ -38,7 +42,7 @@ int instance_login(Request *request, Instance *instance, const Wish *wish);
 /* Ends all tasks and closes the browser gracefully. If the daemon is exiting, later starts are refused. */
 int instance_shutdown(Request *request, Instance *instance, bool exiting);
 
-/* One line for `systemctl status`: the browser and the number of tasks. */
+/* One line for `systemctl status`: the browser, the number of tasks, and why HTTP is off if it is. */
 char *instance_status(const Instance *instance);
 
 /* For the files of this folder. */

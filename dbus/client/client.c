@@ -7,6 +7,7 @@
 #include "client/print.h"
 #include "config/runtime.h"
 #include "schema/names.h"
+#include "schema/variant.h"
 
 /* Every request has a deadline in the daemon, which knows better what it is waiting for. */
 #define NO_TIMEOUT UINT64_MAX
@@ -89,13 +90,24 @@ static int fail_call(Client *client, const sd_bus_error *error, int r) {
                            client->port, error->message ?: strerror(-r));
 }
 
-static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
-        _cleanup_(text_clear) Text line = {};
-        const char *text;
+json_t *client_read_event(sd_bus_message *message, const char **ret_type) {
+        _cleanup_(descriptors_clear) Descriptors descriptors = {};
+        _cleanup_(error_clear) Error error = {};
+        json_t *data = NULL;
 
         if (sd_bus_message_is_signal(message, BUS_INTERFACE, "Progress") > 0 &&
-            sd_bus_message_read(message, "s", &text) > 0) {
-                print_text(&line, text);
+            sd_bus_message_read(message, "ss", NULL, ret_type) > 0)
+                variant_read(message, SIZE_MAX, &descriptors, &data, &error);
+        return data;
+}
+
+static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        _cleanup_(text_clear) Text line = {};
+        const char *type;
+        _cleanup_json_ json_t *event = client_read_event(message, &type);
+
+        if (event) {
+                print_text(&line, json_get_text(event, "message"));
                 fprintf(stderr, "%s\n", text_string(&line));
         }
         return 0;

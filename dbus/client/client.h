@@ -31,6 +31,9 @@ int client_connect(Client *client);
 /* Replaces *reply with the envelope as text, which spares --json from parsing a large snapshot. */
 int client_call(Client *client, const char *method, json_t *params, char **reply);
 
+/* The data of the signal Progress, or NULL for any other message. */
+json_t *client_read_event(sd_bus_message *message, const char **ret_type);
+
 bool reply_is_ok(const char *reply);
 /* Whether it failed with this code, and before anything was done. */
 bool reply_is_refusal(const char *reply, ErrorCode code);

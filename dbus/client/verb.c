@@ -85,6 +85,18 @@ static int run_login(Client *client, const Verb *verb, json_t *params, char **re
         return run_launching(client, verb, params, reply);
 }
 
+/* The daemon is asked, since only it knows whether the port is its own. */
+static int run_token(Client *client, const Verb *verb, json_t *params, char **reply) {
+        int r = run_launching(client, verb, params, reply);
+        if (r < 0 || client->json || !reply_is_ok(*reply))
+                return r;
+
+        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, NULL);
+        puts(json_get_text(json_object_get(envelope, "data"), "token"));
+        free(TAKE_PTR(*reply));
+        return 0;
+}
+
 static int run_call(Client *client, const Verb *verb, json_t *params, char **reply) {
         if (!json_get_string(params, "method"))
                 return client_fail(client, ERROR_INVALID_PARAMS, "call needs a method, such as: call list_tasks");
@@ -171,6 +183,7 @@ static const struct {
         int (*run)(Client *client, const Verb *verb, json_t *params, char **reply);
 } adapted[] = {
         { "login", "login", run_login },
+        { "get_token", "token", run_token },
         { "list_profiles", "profiles", run_launching },
         { "clone_profile", "profile clone", run_launching },
         { "delete_profile", "profile delete", run_launching },

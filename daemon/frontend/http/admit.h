@@ -1,0 +1,8 @@
+#pragma once
+
+/* Decides from its head whether a request is served: Host, Origin, token, route and size. */
+
+#include "frontend/http/peer.h"
+
+/* Fills in the peer's request, or answers it and returns false. The upgrade is the protocol asked for, or NULL. */
+bool http_admit(HttpPeer *peer, const char *upgrade, size_t *ret_body_length);

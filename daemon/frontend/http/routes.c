@@ -1,0 +1,30 @@
+#include "frontend/http/routes.h"
+
+#include <fnmatch.h>
+#include <libwebsockets.h>
+
+#include "base/version.h"
+#include "frontend/http/reply.h"
+
+static void serve_health(HttpPeer *peer) {
+        _cleanup_json_ json_t *health = json_pack("{sb s{ss}}", "ok", true, "data", "version", VERSION);
+
+        http_reply_json(peer, HTTP_STATUS_OK, health);
+}
+
+static const HttpRoute routes[] = {
+        { "POST", "/command", .serve = http_serve_command },
+        { "GET", "/events", .serve = http_serve_events },
+        { "GET", "/files/*", .serve = http_serve_file },
+        { "GET", "/health", .serve = serve_health, .is_public = true },
+        { "GET", "/openapi.json", .serve = http_serve_openapi },
+};
+
+const HttpRoute *http_route_find(const char *path) {
+        static const HttpRoute assets = { "GET", .serve = http_serve_asset, .is_public = true };
+
+        for (size_t i = 0; i < ELEMENTSOF(routes); i++)
+                if (fnmatch(routes[i].path, path, 0) == 0)
+                        return &routes[i];
+        return http_asset_find(path) ? &assets : NULL;
+}

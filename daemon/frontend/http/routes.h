@@ -1,0 +1,24 @@
+#pragma once
+
+/* What is served at which path. A new route is a function here and a row in routes.c. */
+
+#include "frontend/http/peer.h"
+
+const HttpRoute *http_route_find(const char *path);
+
+void http_serve_command(HttpPeer *peer);
+void http_serve_events(HttpPeer *peer);
+void http_serve_openapi(HttpPeer *peer);
+void http_serve_file(HttpPeer *peer);
+
+/* A file of daemon/frontend/viewer, embedded by the build. It is public at /NAME, and index.html at / too. */
+typedef struct HttpAsset {
+        const char *name;
+        const char *bytes;
+        size_t size;
+} HttpAsset;
+
+extern const HttpAsset http_assets[]; /* up to one without a name */
+
+const HttpAsset *http_asset_find(const char *path);
+void http_serve_asset(HttpPeer *peer);
