@@ -318,6 +318,40 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
+      console: List what the task's pages have logged, and their uncaught errors.
+        level (string): Only this level and those above it. One of debug, log, info, warning, error.
+        find (string): Only those whose text contains this; &#42; stands for any text.
+        since (integer): Only those with a higher id, such as the last of an earlier reply.
+        tabId (string): Only those of this tab (default: all of the task's).
+        limit (integer): Only the latest so many. Default: 100.
+        reveal (boolean): Do not mask cookies, authorization, passwords and tokens.
+    -->
+    <method name="Console">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      network: List the requests of the task's pages, show one in full, or wait for a response.
+        url (string): Only those whose address contains this; &#42; stands for any text.
+        method (string): Only those with this method.
+        types (strings): Only those of these types. One of document, stylesheet, script, image, font, media, xhr, fetch, other.
+        status (integer): Only those with this status.
+        failed (boolean): Only those that failed, or have a status from 400 up.
+        request (integer): Show the request with this id, with its headers and bodies.
+        wait (boolean): Wait until one that began with or after the latest act is answered, and show it.
+        maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
+        since (integer): Only those with a higher id, such as the last of an earlier reply.
+        tabId (string): Only those of this tab (default: all of the task's).
+        limit (integer): Only the latest so many. Default: 100.
+        reveal (boolean): Do not mask cookies, authorization, passwords and tokens.
+    -->
+    <method name="Network">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
       shutdown: End all tasks and close the browser; the daemon stays up.
     -->
     <method name="Shutdown">

@@ -2,6 +2,7 @@
 
 #include "commands/handlers.h"
 #include "page/expect.h"
+#include "page/journal.h"
 #include "page/observe.h"
 #include "page/settle.h"
 
@@ -134,6 +135,8 @@ int act_run(Request *request, const Command *command, int (*handler)(Request *re
                 .settle = settles,
                 .view = { .budget = json_get_integer(request->params, "maxChars") },
         };
+
+        tab->set->journal->before_action = tab->set->journal->n_exchanges;
 
         int r = prepare(&act);
         if (r >= 0)

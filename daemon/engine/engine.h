@@ -10,6 +10,7 @@
 
 #include "base/future.h"
 #include "engine/input.h"
+#include "engine/record.h"
 #include "wire/wire.h"
 
 typedef struct Engine Engine;
@@ -67,6 +68,8 @@ typedef enum SurfaceEventType {
         SURFACE_DOWNLOAD,        /* .download */
         SURFACE_PAGE_ERROR,      /* .text */
         SURFACE_UNTRUSTED,       /* .url, .text; a bad certificate ends the tab's navigation, with no error page */
+        SURFACE_CONSOLE,         /* .record */
+        SURFACE_EXCHANGE,        /* .id, .record */
 } SurfaceEventType;
 
 typedef struct SurfaceEvent {
@@ -75,6 +78,7 @@ typedef struct SurfaceEvent {
         Frame *frame;
         Surface *popup;
         const Download *download;
+        json_t *record; /* see record.h */
 } SurfaceEvent;
 
 struct Surface {
@@ -168,6 +172,10 @@ typedef struct EngineOps {
          * if none has, for expose_roots(), which hands the roots to the page script's adoptRoot(). */
         Future *(*find_roots)(Frame *frame);
         int (*expose_roots)(Request *request, Frame *frame, json_t *roots);
+
+        /* The body of a recorded request (posted) or of its response, given its id and facts. The value is as from
+         * record_body(), or NULL if the browser does not have it. */
+        Future *(*read_body)(Engine *engine, const char *id, const json_t *facts, bool posted);
 
         /* Delivers trusted input, in order. The frame is the one that it is meant for. */
         Future *(*input)(Frame *frame, const InputEvent *events, size_t n);

@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "page/emulation.h"
+#include "page/journal.h"
 #include "page/refs.h"
 #include "page/script.h"
 
@@ -30,6 +31,7 @@ int tab_set_new(Request *request, Engine *engine, const Config *config, bool pri
         set->config = config;
         set->refs = ref_table_new();
         set->permissions = json_object();
+        set->journal = journal_new(engine);
         set->new_tabs = json_array();
         set->downloads = json_object();
         set->errors = json_array();
@@ -115,6 +117,7 @@ void tab_set_free(TabSet *set) {
         ref_table_free(set->refs);
         json_decref(set->emulation);
         json_decref(set->permissions);
+        journal_free(set->journal);
         json_decref(set->new_tabs);
         json_decref(set->downloads);
         json_decref(set->errors);

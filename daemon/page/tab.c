@@ -4,6 +4,7 @@
 
 #include "config/policy.h"
 #include "page/emulation.h"
+#include "page/journal.h"
 #include "page/outline.h"
 #include "page/traffic.h"
 
@@ -74,6 +75,12 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
                 break;
         case SURFACE_REQUEST_ENDED:
                 traffic_end(tab->traffic, event->id);
+                break;
+        case SURFACE_CONSOLE:
+                journal_add_message(tab->set->journal, tab->id, event->record);
+                break;
+        case SURFACE_EXCHANGE:
+                journal_add_facts(tab->set->journal, tab->id, event->id, event->record);
                 break;
         case SURFACE_DOWNLOAD:
                 on_download(tab->set, event->download);

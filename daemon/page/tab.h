@@ -12,6 +12,7 @@ typedef struct Tab Tab;
 typedef struct RefTable RefTable;
 typedef struct Outline Outline;
 typedef struct Traffic Traffic;
+typedef struct Journal Journal;
 
 /* What is known of an action's effects so far. See settle.h. */
 typedef struct Watch {
@@ -39,8 +40,9 @@ typedef struct TabSet {
         Tab *current; /* stays, though closed, until the task chooses another; may be NULL */
         unsigned last_tab_number;
         RefTable *refs;
-        json_t *emulation;                     /* see EngineOps.emulate; NULL until the task asks for any */
-        json_t *permissions;                   /* the names that it has granted, by origin */
+        json_t *emulation;   /* see EngineOps.emulate; NULL until the task asks for any */
+        json_t *permissions; /* the names that it has granted, by origin */
+        Journal *journal;
         json_t *new_tabs, *downloads, *errors; /* not yet reported */
         char *upload_dir;                      /* holds the files that clients handed over */
         sd_event_source *save_timer;

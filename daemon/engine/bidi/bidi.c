@@ -33,6 +33,9 @@ static void handle(Bidi *bidi, const char *method, json_t *params) {
 
         if (frame)
                 condition_signal(&frame->surface->changed);
+        for (const BidiHandler *recorder = bidi_record_events; frame && recorder->method; recorder++)
+                if (streq(recorder->method, method))
+                        recorder->handle(frame, params);
         if (streq(method, "browsingContext.contextCreated"))
                 bidi_on_created(bidi, params);
         else if (streq(method, "browsingContext.contextDestroyed"))
@@ -101,6 +104,7 @@ static const EngineOps ops = {
         .link_frame = bidi_link_frame,
         .find_roots = bidi_find_roots,
         .expose_roots = bidi_expose_roots,
+        .read_body = bidi_read_body,
         .input = bidi_input,
         .set_files = bidi_set_files,
         .catch_chooser = surface_expect_chooser, /* no chooser ever opens */
@@ -151,6 +155,7 @@ static int set_up(Request *request, Engine *engine) {
                                bidi_size_new_tabs(engine, "default") };
         int r = 0;
 
+        bidi_collect_bodies(engine);
         for (size_t i = 0; i < ELEMENTSOF(settings); i++) {
                 if (r >= 0)
                         r = future_wait_until(request, settings[i], FOREVER, "the browser's settings");

@@ -78,6 +78,13 @@ void bidi_on_download(Engine *engine, Frame *frame, json_t *params);
 Future *bidi_emulate(Surface *surface, json_t *settings);
 Future *bidi_permit(Engine *engine, const char *context, const char *origin, const char *name, bool granted);
 
+/* record.c: it hears of an event before its handler does. */
+extern const BidiHandler bidi_record_events[];
+void bidi_collect_bodies(Engine *engine);
+Future *bidi_read_body(Engine *engine, const char *id, const json_t *facts, bool posted);
+/* Those of a request or a response, as an object. */
+json_t *bidi_headers(const json_t *message);
+
 /* page.c */
 json_t *bidi_viewport(Viewport viewport);
 Future *bidi_activate_tab(Surface *surface);

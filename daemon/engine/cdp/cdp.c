@@ -1,20 +1,7 @@
 #include "engine/cdp/cdp.h"
 
-static const EventHandler *find_handler(const char *method) {
-        static const EventHandler *const tables[] = {
-                cdp_network_events, cdp_frame_events, cdp_page_events, cdp_target_events, cdp_guard_events,
-        };
-
-        for (size_t i = 0; i < ELEMENTSOF(tables); i++)
-                for (const EventHandler *handler = tables[i]; handler->method; handler++)
-                        if (streq(handler->method, method))
-                                return handler;
-        return NULL;
-}
-
-static void on_event(void *userdata, json_t *message) {
-        const EventHandler *handler = find_handler(json_get_string(message, "method"));
-        Session *session = handler ? session_find(userdata, json_get_string(message, "sessionId")) : NULL;
+static void deliver(Cdp *cdp, const EventHandler *handler, json_t *message) {
+        Session *session = session_find(cdp, json_get_string(message, "sessionId"));
 
         if (!session)
                 return;
@@ -25,6 +12,19 @@ static void on_event(void *userdata, json_t *message) {
                  !startswith(handler->method, "Fetch."))
                 return;
         handler->handle(session, json_object_get(message, "params"));
+}
+
+static void on_event(void *userdata, json_t *message) {
+        static const EventHandler *const tables[] = {
+                cdp_console_events, cdp_exchange_events, cdp_network_events, cdp_frame_events,
+                cdp_page_events,    cdp_target_events,   cdp_guard_events,
+        };
+        const char *method = json_get_string(message, "method");
+
+        for (size_t i = 0; i < ELEMENTSOF(tables); i++)
+                for (const EventHandler *handler = tables[i]; handler->method; handler++)
+                        if (streq(handler->method, method))
+                                deliver(userdata, handler, message);
 }
 
 static void cdp_free(Engine *engine) {
@@ -63,6 +63,7 @@ static const EngineOps ops = {
         .link_frame = cdp_link_frame,
         .find_roots = cdp_find_roots,
         .expose_roots = cdp_expose_roots,
+        .read_body = cdp_read_body,
         .input = cdp_input,
         .set_files = cdp_set_files,
         .catch_chooser = cdp_catch_chooser,

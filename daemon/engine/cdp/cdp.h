@@ -15,6 +15,7 @@ typedef struct Session {
         char *id;         /* NULL for the browser itself */
         Surface *surface; /* NULL for the browser itself */
         char *root_id;    /* of the frame that it is attached to */
+        unsigned n_messages;
         TAILQ_ENTRY(Session) link;
 } Session;
 
@@ -65,6 +66,10 @@ void cdp_follow_frames(Session *session);
 /* network.c */
 Future *cdp_catch_downloads(Engine *engine, const char *context);
 void cdp_save_logins(Surface *surface);
+
+/* console.c and exchanges.c: they hear of an event before its handler does. */
+extern const EventHandler cdp_console_events[], cdp_exchange_events[];
+Future *cdp_read_body(Engine *engine, const char *id, const json_t *facts, bool posted);
 
 /* guard.c */
 extern const EventHandler cdp_guard_events[];

@@ -8,7 +8,9 @@ static void set_up_session(Session *session) {
         cdp_post(session, "Page.addScriptToEvaluateOnNewDocument",
                  json_pack("{ss ss sb}", "source", page_script, "worldName", CDP_WORLD, "runImmediately", true));
         cdp_post(session, "Network.enable",
-                 json_pack("{si si si}", "maxTotalBufferSize", 0, "maxResourceBufferSize", 0, "maxPostDataSize", 1));
+                 json_pack("{si si si}", "maxTotalBufferSize", 16 * BODY_MAX, "maxResourceBufferSize", BODY_MAX,
+                           "maxPostDataSize", POSTED_MAX));
+        cdp_post(session, "Log.enable", NULL);
         /* A service worker that is held at its start and then let go never runs. */
         cdp_post(session, "Target.setAutoAttach",
                  json_pack("{sb sb sb s[{ss sb} {}]}", "autoAttach", true, "waitForDebuggerOnStart", true, "flatten",

@@ -1,0 +1,109 @@
+#include "page/mask.h"
+
+#include <ctype.h>
+
+#include "base/strv.h"
+
+#define NAME_MAX_LENGTH 100
+
+static bool is_secret(const char *text, size_t length) {
+        char name[NAME_MAX_LENGTH + 1];
+        size_t n = 0;
+
+        for (size_t i = 0; i < length && n < NAME_MAX_LENGTH; i++)
+                if (isalnum((unsigned char) text[i]))
+                        name[n++] = (char) tolower((unsigned char) text[i]);
+        name[n] = '\0';
+
+        STRV_FOREACH(part, STRV("passw", "passphrase", "passcode", "pwd", "secret", "apikey", "authorization", "cookie",
+                                "sessionid"))
+                if (strstr(name, part))
+                        return true;
+        STRV_FOREACH(end, STRV("pass", "token", "pass5d", "token5d")) /* %5D closes the bracket of user[pass] */
+                if (n >= strlen(end) && streq(name + n - strlen(end), end))
+                        return true;
+        return STR_IN_SET(name, "pw", "pin", "otp", "cvv", "cvc");
+}
+
+static size_t measure_name(const char *text) {
+        size_t n = 0;
+
+        while (isalnum((unsigned char) text[n]) || (text[n] && strchr("_-.%[]$", text[n])))
+                n++;
+        return n;
+}
+
+typedef struct Span {
+        const char *start, *end;
+} Span;
+
+/* JSON within a JSON string has its quotes escaped, so the string ends at a quote that is escaped as the first was. */
+static Span json_value_at(const char *text) {
+        size_t depth = strspn(text, "\\");
+
+        if (text[depth] != '"')
+                return (Span){ text, text + (*text == '[' ? strcspn(text, "]") : strspn(text, "-0123456789.")) };
+
+        const char *start = text + depth + 1, *end = start;
+        for (size_t escapes = 0; *end; escapes = *end++ == '\\' ? escapes + 1 : 0)
+                if (*end == '"' && escapes % (2 * depth + 2) == depth)
+                        return (Span){ start, end - depth };
+        return (Span){ start, end };
+}
+
+/* The value that belongs to the name which ends here. It is empty if none does. */
+static Span value_after(const char *text) {
+        const char *quoted = startswith(text + strspn(text, "\\"), "\""), *part = startswith(quoted, "\r\n");
+        const char *colon = quoted ? startswith(quoted + strspn(quoted, " "), ":") : NULL;
+
+        if (*text == '=')
+                return text[1] == '"' ? json_value_at(text + 1) : (Span){ text + 1, text + strcspn(text, "&#\"\r\n") };
+        if (colon)
+                return json_value_at(colon + strspn(colon, " \t\r\n"));
+        if (!part)
+                return (Span){};
+        part = startswith(strstr(quoted, "\r\n\r\n"), "\r\n\r\n") ?: part;
+        return (Span){ part, strstr(part, "\r\n--") ?: strchr(part, '\0') };
+}
+
+static Span password_after_scheme(const char *text) {
+        const char *authority = startswith(text, "://");
+        const char *at = authority ? memrchr(authority, '@', strcspn(authority, "/?#\" \r\n")) : NULL;
+        const char *colon = at ? memchr(authority, ':', at - authority) : NULL;
+
+        return colon ? (Span){ colon + 1, at } : (Span){};
+}
+
+char *mask_text(const char *text) {
+        Text masked = {};
+
+        while (*text) {
+                size_t n = measure_name(text);
+                bool has_value = n > 0 && text[n] && strchr("=\"\\", text[n]);
+                Span secret = has_value && is_secret(text, n) ? value_after(text + n) : password_after_scheme(text + n);
+                const char *end = secret.start != secret.end ? secret.start : text + MAX(n, 1);
+
+                text_add_bytes(&masked, text, end - text);
+                text_add(&masked, secret.start != secret.end ? MASK : "");
+                text = secret.start != secret.end ? secret.end : end;
+        }
+        return text_take(&masked);
+}
+
+json_t *mask_json(json_t *value) {
+        const char *key;
+        json_t *member;
+
+        if (json_is_string(value)) {
+                _cleanup_free_ char *masked = mask_text(json_string_value(value));
+
+                return json_text(masked);
+        }
+        if (!json_is_object(value))
+                return json_incref(value);
+
+        json_t *copy = json_object();
+        json_object_foreach(value, key, member)
+                json_object_set_new(copy, key, is_secret(key, strlen(key)) ? json_string(MASK) : mask_json(member));
+        return copy;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+/* Hides what would let a reader log in. It goes by names, and by syntax only so far as also works on a text that was
+ * cut short. */
+
+#include "base/json.h"
+
+#define MASK "***"
+
+/* Masks passwords in addresses, and the values of secret fields in queries, forms, multipart bodies and JSON. */
+char *mask_text(const char *text);
+
+/* A copy in which all strings are masked so, and members with the name of a secret header or field wholly. */
+json_t *mask_json(json_t *value);
