@@ -126,7 +126,7 @@ define install-service
 install -D -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/dbus-1/interfaces" dbus/org.browseruse.Instance1.xml
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse" README.md $(wildcard conf/*.conf)
-install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse/docs" docs/*.md
+install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse/docs" docs/*.md docs/*.png
 install -D -m 644 -t "$(DESTDIR)$(USER_UNIT_DIR)" units/browseruse@.service units/browseruse@.socket
 sed -i 's|=/usr/bin/browserused|="$(PREFIX)/bin/browserused"|' "$(DESTDIR)$(USER_UNIT_DIR)/browseruse@.service"
 endef

@@ -352,6 +352,28 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
+      handoff: Ask a person to take over in the viewer, as for a sign-in or a code, and wait for them.
+        message (string): What the person is to do. Required.
+        expectText (string): Stop waiting once the page shows this text.
+        expectGone (string): Stop waiting once the page no longer shows this text.
+        expectSelector (string): Stop waiting once a visible element matches this CSS selector.
+        expectUrl (string): Stop waiting once the address contains this; &#42; stands for any text.
+        expectJs (string): Stop waiting once this expression is truthy.
+    -->
+    <method name="Handoff">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      view: Make a link to the live viewer, good for one use within ten minutes.
+        task (string): The task to show first.
+    -->
+    <method name="View">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
       shutdown: End all tasks and close the browser; the daemon stays up.
     -->
     <method name="Shutdown">

@@ -4,6 +4,7 @@
 #include "commands/act.h"
 #include "commands/handlers.h"
 #include "commands/report.h"
+#include "task/takeover.h"
 
 typedef union Handler {
         int (*instance)(Request *request, Instance *instance);
@@ -78,7 +79,17 @@ static int run_step(Request *request, const Command *command, Instance *instance
 }
 
 int dispatch_in_task(Request *request, const Command *command, Task *task) {
-        return run_step(request, command, task->instance, task);
+        if (command->flags & COMMAND_BESIDE_PERSON)
+                return run_step(request, command, task->instance, task);
+
+        int r = takeover_await_end(request, task);
+        if (r < 0)
+                return r;
+        task->n_acting++;
+        r = run_step(request, command, task->instance, task);
+        task->n_acting--;
+        condition_signal(&task->changed);
+        return r;
 }
 
 /* An answer that is sent before its dialog has opened waits in line, behind the command that will open it. */

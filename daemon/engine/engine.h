@@ -16,6 +16,7 @@
 typedef struct Engine Engine;
 typedef struct Surface Surface;
 typedef struct Frame Frame;
+typedef struct Spectator Spectator;
 
 typedef enum LoadPhase {
         LOAD_COMMITTED,
@@ -93,6 +94,9 @@ struct Surface {
         usec_t popup_due_until; /* the page has asked for a tab that is not there yet */
         Future *chooser;        /* see catch_chooser() */
         Condition changed;      /* signalled for every change to the above and every event */
+
+        LIST_HEAD(, Spectator) spectators; /* see film.h */
+        json_t *picture;                   /* while there are any: {jpeg in base64, width and height in CSS pixels} */
 
         void (*listener)(void *userdata, const SurfaceEvent *event);
         void *userdata;
@@ -176,6 +180,9 @@ typedef struct EngineOps {
         /* The body of a recorded request (posted) or of its response, given its id and facts. The value is as from
          * record_body(), or NULL if the browser does not have it. */
         Future *(*read_body)(Engine *engine, const char *id, const json_t *facts, bool posted);
+
+        /* While on, surface->picture follows what the tab shows. Only for film.h. */
+        void (*film)(Surface *surface, bool on);
 
         /* Delivers trusted input, in order. The frame is the one that it is meant for. */
         Future *(*input)(Frame *frame, const InputEvent *events, size_t n);

@@ -108,6 +108,12 @@ static int test_all(Request *request, Tab *tab, const char **unmet) {
         return 1;
 }
 
+int expect_test(Request *request, Tab *tab) {
+        const char *unmet = NULL;
+
+        return test_all(request, tab, &unmet);
+}
+
 int expect_await(Request *request, Tab *tab) {
         const char *unmet = NULL;
         int r;

@@ -8,6 +8,9 @@ bool expect_any(const Request *request);
 /* Refuses a selector or an expression that is not valid, while nothing has been done yet. */
 int expect_check(Request *request, Tab *tab);
 
+/* Returns whether all of them hold now. */
+int expect_test(Request *request, Tab *tab);
+
 /* Waits until all of them hold at once. */
 int expect_await(Request *request, Tab *tab);
 

@@ -44,6 +44,7 @@ typedef enum CommandFlags {
         COMMAND_ANSWERS_DIALOG = 1 << 0, /* skips the queue, and is for when a dialog is open */
         COMMAND_EXPECTS_CHANGE = 1 << 1, /* the page is watched for a while if nothing changed */
         COMMAND_NAVIGATES = 1 << 2,      /* needs nothing of the page that it leaves */
+        COMMAND_BESIDE_PERSON = 1 << 7,  /* does not wait for a person who has taken over */
 } CommandFlags;
 
 typedef struct Command {

@@ -29,6 +29,7 @@ void instance_free(Instance *instance) {
         browser_unref(instance->browser);
         json_decref(instance->kept_tabs);
         event_log_clear(&instance->events);
+        json_decref(instance->tickets);
         free(instance->http_token);
         free(instance->http_problem);
         config_free(instance->config);

@@ -19,8 +19,11 @@ struct Instance {
         EventLog events;
         char *http_token;   /* NULL while HTTP is off */
         char *http_problem; /* why it is, as a clause */
+        json_t *tickets;    /* see ticket.h */
         /* Called after the browser or the set of tasks has changed. */
         void (*on_change)(Instance *instance);
+        /* Called after task->handoff has been set or cleared, to tell a person who is not looking. */
+        void (*on_handoff)(Task *task);
 };
 
 /* Reads the configuration. A system instance serves callers who are other users. */

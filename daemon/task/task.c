@@ -81,6 +81,7 @@ void task_end(Task *task, ErrorCode code, const char *message) {
                 request_interrupt(request, code, message);
         TAILQ_FOREACH(request, &task->urgent, queue_link)
                 request_interrupt(request, code, message);
+        condition_signal(&task->changed);
 }
 
 void task_drain(Task *task) {

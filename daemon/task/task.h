@@ -7,6 +7,8 @@
 #define TASK_QUEUE_MAX 256
 
 typedef struct Instance Instance;
+typedef struct Takeover Takeover;
+typedef struct Handoff Handoff;
 
 typedef struct Task {
         unsigned n_ref;
@@ -16,6 +18,9 @@ typedef struct Task {
         TAILQ_HEAD(, Request) queue;  /* the first one is running */
         TAILQ_HEAD(, Request) urgent; /* running beside the queue */
         size_t n_queued;
+        unsigned n_acting;  /* commands and steps that a person who takes over must wait for */
+        Takeover *takeover; /* see takeover.h */
+        Handoff *handoff;
         Error ended; /* what commands fail with from now on */
         Condition changed;
         usec_t last_used;

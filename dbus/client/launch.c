@@ -45,6 +45,12 @@ static int spawn(Launch *launch, const char *const *argv, pid_t *ret) {
         return r ? client_fail(launch->client, ERROR_NO_INSTANCE, "Cannot run %s: %s.", argv[0], strerror(r)) : 0;
 }
 
+int launch_detached(Client *client, const char *const *argv) {
+        pid_t pid;
+
+        return spawn(&(Launch){ .client = client, .log_path = "/dev/null" }, argv, &pid);
+}
+
 static int fail_with_log(Launch *launch) {
         _cleanup_close_ int fd = open(launch->log_path, O_RDONLY | O_CLOEXEC);
         char log[4096];

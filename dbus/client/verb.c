@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "client/help.h"
 #include "client/launch.h"
+#include "client/view.h"
 #include "schema/names.h"
 
 /* Linux passes at most 253 descriptors in one message. */
@@ -85,16 +86,35 @@ static int run_login(Client *client, const Verb *verb, json_t *params, char **re
         return run_launching(client, verb, params, reply);
 }
 
+/* Takes a member out of a good reply, for a script to use bare. With --json, or after a failure, the reply stays. */
+static char *take_member(const Client *client, char **reply, const char *key) {
+        if (client->json || !reply_is_ok(*reply))
+                return NULL;
+
+        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, NULL);
+        free(TAKE_PTR(*reply));
+        return xstrdup(json_get_text(json_object_get(envelope, "data"), key));
+}
+
 /* The daemon is asked, since only it knows whether the port is its own. */
 static int run_token(Client *client, const Verb *verb, json_t *params, char **reply) {
         int r = run_launching(client, verb, params, reply);
-        if (r < 0 || client->json || !reply_is_ok(*reply))
-                return r;
+        _cleanup_free_ char *token = r < 0 ? NULL : take_member(client, reply, "token");
 
-        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, NULL);
-        puts(json_get_text(json_object_get(envelope, "data"), "token"));
-        free(TAKE_PTR(*reply));
-        return 0;
+        if (token)
+                puts(token);
+        return r;
+}
+
+static int run_view(Client *client, const Verb *verb, json_t *params, char **reply) {
+        int r = run_launching(client, verb, params, reply);
+        _cleanup_free_ char *link = r < 0 ? NULL : take_member(client, reply, "url");
+
+        if (link) {
+                view_open(client, link);
+                puts(link);
+        }
+        return r;
 }
 
 static int run_call(Client *client, const Verb *verb, json_t *params, char **reply) {
@@ -184,6 +204,7 @@ static const struct {
 } adapted[] = {
         { "login", "login", run_login },
         { "get_token", "token", run_token },
+        { "view", "view", run_view },
         { "list_profiles", "profiles", run_launching },
         { "clone_profile", "profile clone", run_launching },
         { "delete_profile", "profile delete", run_launching },

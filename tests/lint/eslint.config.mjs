@@ -21,5 +21,6 @@ export default [
       "no-unused-vars": ["error", { vars: "local" }],
     },
   },
+  { files: ["daemon/frontend/viewer/*.js"], rules: { "no-undef": "off" } }, // as above, tsc finds them
   { ignores: ["tests/pages/"] },
 ];

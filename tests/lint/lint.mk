@@ -44,3 +44,4 @@ lint-javascript: $(NODE_TOOLS)
 
 lint-types: $(NODE_TOOLS)
 	$(NODE_TOOLS)/tsc --project tests/lint/tsconfig.json
+	$(NODE_TOOLS)/tsc --project tests/lint/tsconfig.viewer.json

@@ -105,6 +105,7 @@ static const EngineOps ops = {
         .find_roots = bidi_find_roots,
         .expose_roots = bidi_expose_roots,
         .read_body = bidi_read_body,
+        .film = bidi_film,
         .input = bidi_input,
         .set_files = bidi_set_files,
         .catch_chooser = surface_expect_chooser, /* no chooser ever opens */

@@ -68,6 +68,9 @@ int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface
 Future *bidi_close_tab(Engine *engine, const char *id);
 void bidi_release_tab(Surface *surface);
 
+/* film.c */
+void bidi_film(Surface *surface, bool on);
+
 /* frames.c: whether an event or result belongs to the navigation that has not committed yet. */
 bool bidi_is_navigation(const Frame *frame, const json_t *params);
 

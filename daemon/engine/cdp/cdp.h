@@ -60,6 +60,10 @@ int cdp_open_tab(Request *request, Engine *engine, const char *context, Surface 
 Future *cdp_close_tab(Engine *engine, const char *id);
 void cdp_release_tab(Surface *surface);
 
+/* film.c */
+extern const EventHandler cdp_film_events[];
+void cdp_film(Surface *surface, bool on);
+
 /* frames.c */
 void cdp_follow_frames(Session *session);
 

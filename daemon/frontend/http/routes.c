@@ -18,6 +18,8 @@ static const HttpRoute routes[] = {
         { "GET", "/files/*", .serve = http_serve_file },
         { "GET", "/health", .serve = serve_health, .is_public = true },
         { "GET", "/openapi.json", .serve = http_serve_openapi },
+        { "GET", "/ticket/*", .serve = http_serve_ticket, .is_public = true }, /* the ticket is the credential */
+        { "GET", "/viewer", .serve = http_serve_viewer, .on_message = http_hear_viewer },
 };
 
 const HttpRoute *http_route_find(const char *path) {

@@ -10,6 +10,9 @@ void http_serve_command(HttpPeer *peer);
 void http_serve_events(HttpPeer *peer);
 void http_serve_openapi(HttpPeer *peer);
 void http_serve_file(HttpPeer *peer);
+void http_serve_ticket(HttpPeer *peer);
+void http_serve_viewer(HttpPeer *peer);
+void http_hear_viewer(HttpPeer *peer, char *bytes, size_t n);
 
 /* A file of daemon/frontend/viewer, embedded by the build. It is public at /NAME, and index.html at / too. */
 typedef struct HttpAsset {
