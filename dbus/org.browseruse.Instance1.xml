@@ -309,6 +309,7 @@
         accuracy (number): Of the position, in metres (default 10).
         offline (boolean): Have no network.
         permissions (strings): All that the task grants to the origin; this holds for the whole profile. One of geolocation, notifications, camera, microphone, clipboard-read, clipboard-write, midi, persistent-storage.
+        headers (object): All the extra headers for requests to the origin.
         origin (string): Such as https://example.com (default: the current page's).
         reset (boolean): First take back all earlier settings.
     -->
@@ -347,6 +348,32 @@
         reveal (boolean): Do not mask cookies, authorization, passwords and tokens.
     -->
     <method name="Network">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      route: Block or mock requests of the task's tabs, and list the routes.
+        action (string): Add a route, remove one or all, or only list them. One of block, mock, remove, clear, list. Default: "list".
+        url (string): Requests whose address contains this; &#42; stands for any text.
+        method (string): Only those with this method.
+        times (integer): Only the next so many.
+        status (integer): Of the mock (default 200).
+        headers (object): Of the mock (default: a Content-Type that suits the body).
+        body (string): Of the mock.
+    -->
+    <method name="Route">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      set_credentials: Answer the HTTP authentication of one origin.
+        origin (string): Such as https://example.com. Required.
+        username (string): Leave out both this and password to take them back.
+        password (string): It is sent only when that origin asks.
+    -->
+    <method name="SetCredentials">
       <arg name="task" type="s" direction="in"/>
       <arg name="params" type="a{sv}" direction="in"/>
       <arg name="data" type="a{sv}" direction="out"/>

@@ -35,3 +35,9 @@ void text_add_json(Text *text, const json_t *value) {
         } else
                 json_dump_callback(value, add_dumped, text, JSON_COMPACT | JSON_ENCODE_ANY);
 }
+
+void json_set_bounded(json_t *object, const char *key, json_t *value, size_t max) {
+        json_object_set_new(object, key, value);
+        if (json_object_size(object) > max)
+                json_object_del(object, json_object_iter_key(json_object_iter(object)));
+}

@@ -48,6 +48,9 @@ static inline void json_set_integer(json_t *object, const char *key, json_int_t 
         json_object_set_new(object, key, json_integer(value));
 }
 
+/* Takes the value. If the object then has more than max members, the oldest goes. */
+void json_set_bounded(json_t *object, const char *key, json_t *value, size_t max);
+
 /* Adds the compact form of any value. */
 void text_add_json(Text *text, const json_t *value);
 

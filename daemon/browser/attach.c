@@ -80,6 +80,10 @@ int browser_attach(Request *request, Browser *browser, const Config *config) {
                 return request_fail(request, ERROR_UNSUPPORTED,
                                     "%s cannot be attached to. Chrome, Chromium, Edge and Brave can.",
                                     plan->type->title);
+        if (config->proxy.host)
+                return request_fail(request, ERROR_BROWSER_CONFLICT,
+                                    "A browser that is already running cannot be given the proxy in [browser]. Let the "
+                                    "service launch one, or remove the setting.");
         if (policy_lists_hosts(config))
                 return request_fail(request, ERROR_POLICY_DENIED,
                                     "allowHosts and denyHosts in [policy] cannot be enforced in a browser that is "

@@ -143,6 +143,8 @@ EngineOptions browser_engine_options(Browser *browser, const Config *config) {
                 .viewport = viewport.width == 0 && browser->plan.headless ? headless_viewport : viewport,
                 .attached = attached,
                 .guard = guard_make(config, attached),
+                .proxy_user = config->proxy.user,
+                .proxy_password = config->proxy.password,
                 .on_gone = on_engine_gone,
                 .userdata = browser,
         };

@@ -35,6 +35,8 @@ static const char driven_preferences[] =
         /* Else input and scripts are sent again to the document that follows. */
         PREF("remote.retry-on-abort", false)
         PREF("remote.bidi.dismiss_file_pickers.enabled", true)
+        /* The bodies that are kept for `network` would else take up to 200 MB. */
+        PREF("remote.network.maxTotalDataSize", 33554432)
         /* A page that returns from this cache is not announced. */
         PREF("browser.sessionhistory.max_total_viewers", 0)
         /* A popup does not hide its opener, and what is hidden all the same keeps running. */
@@ -79,7 +81,7 @@ static char *policy_preferences(const Plan *plan, const Config *config) {
 
         if (config->insecure_hosts.n > 0)
                 log_warning("Firefox ignores insecureHosts, and accepts no certificate that does not verify.");
-        if (policy_lists_hosts(config) || !has_proxy(plan))
+        if (policy_lists_hosts(config) || config->proxy.host || !has_proxy(plan))
                 rules_add_preferences(&preferences, config);
         else
                 log_warning("Firefox leaves it to the proxy to keep pages from link-local addresses.");

@@ -4,6 +4,7 @@
 #include "commands/handlers.h"
 #include "commands/site.h"
 #include "page/emulation.h"
+#include "page/routes.h"
 
 #define ACCURACY_DEFAULT 10.0
 
@@ -38,7 +39,34 @@ static int read_settings(Request *request, json_t *settings) {
         return 0;
 }
 
+static int change_headers(Request *request, TabSet *set, const char *origin, json_t *headers, bool reset) {
+        if (reset)
+                json_object_clear(set->routes->headers);
+        if (!headers)
+                return reset ? routes_apply(request, set) : 0;
+        return routes_set_for_origin(request, set, set->routes->headers, origin,
+                                     json_object_size(headers) > 0 ? json_incref(headers) : NULL);
+}
+
+/* Only their names, since the values are often keys. */
+static void report_headers(Request *request, const TabSet *set) {
+        _cleanup_json_ json_t *origins = json_object();
+        const char *origin, *name;
+        json_t *headers, *value;
+
+        json_object_foreach(set->routes->headers, origin, headers) {
+                json_t *names = json_array();
+
+                json_object_foreach(headers, name, value)
+                        json_array_append_new(names, json_string(name));
+                json_object_set_new(origins, origin, names);
+        }
+        if (json_object_size(origins) > 0)
+                json_object_set(request->data, "headers", origins);
+}
+
 static void report(Request *request, const TabSet *set) {
+        report_headers(request, set);
         json_object_set(request->data, "settings", set->emulation);
         if (json_object_size(set->permissions) == 0)
                 return;
@@ -54,11 +82,14 @@ int command_emulate(Request *request, Task *task) {
         TabSet *set = task->tabs;
         bool reset = json_get_bool(request->params, "reset");
         json_t *permissions = json_object_get(request->params, "permissions");
+        json_t *headers = json_object_get(request->params, "headers");
         _cleanup_json_ json_t *settings = set->emulation && !reset ? json_copy(set->emulation) : json_object();
         _cleanup_free_ char *origin = NULL;
 
         int r = read_settings(request, settings);
-        if (r >= 0 && permissions)
+        if (r >= 0)
+                r = headers_check(request, headers);
+        if (r >= 0 && (permissions || headers))
                 r = site_origin(request, set, json_get_string(request->params, "origin"), "origin", &origin);
         if (r >= 0)
                 r = emulation_change(request, set, settings);
@@ -69,6 +100,8 @@ int command_emulate(Request *request, Task *task) {
         if (reset)
                 permissions_revoke(set);
         r = permissions ? permissions_grant(request, set, origin, permissions) : 0;
+        if (r >= 0)
+                r = change_headers(request, set, origin, headers, reset);
         if (r >= 0)
                 report(request, set);
         return r;

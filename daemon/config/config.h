@@ -26,6 +26,12 @@ typedef struct Size {
         unsigned width, height;
 } Size;
 
+typedef struct Proxy {
+        char *host; /* NULL if there is none */
+        unsigned port;
+        char *user, *password; /* both or neither */
+} Proxy;
+
 /* What each browser has a section for. */
 typedef struct BrowserConfig {
         char *path;
@@ -49,7 +55,8 @@ typedef struct Config {
         char *profiles_dir;
         const char *password_store; /* of new profiles; NULL for auto */
         usec_t idle_timeout;        /* 0 for never */
-        BrowserConfig common;       /* as given in [browser] */
+        Proxy proxy;
+        BrowserConfig common; /* as given in [browser] */
         BrowserConfig browsers[N_BROWSERS];
 
         Strv allow_hosts, deny_hosts, insecure_hosts; /* patterns, as in config/host.h */

@@ -17,6 +17,7 @@ const ConfigKey config_keys[] = {
         KEY("browser", "downloadDir", directory, download_dir, ""),
         KEY("browser", "passwordStore", password_store, password_store, "auto"),
         KEY("browser", "idleMinutes", minutes, idle_timeout, "30"),
+        KEY("browser", "proxy", proxy, proxy, ""),
 
         BROWSER_KEY("path", program, path, ""),
         BROWSER_KEY("extraArgs", arguments, extra_args, ""),

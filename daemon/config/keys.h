@@ -14,7 +14,7 @@ typedef struct ValueType {
 
 extern const ValueType value_boolean, value_tristate, value_browser, value_viewport, value_debug_port, value_minutes,
         value_password_store, value_profile, value_program, value_directory, value_directories, value_arguments,
-        value_hosts, value_origins;
+        value_hosts, value_proxy, value_origins;
 
 typedef struct ConfigKey {
         /* NULL for the section of each browser; the offset is then into its BrowserConfig. Where that section is

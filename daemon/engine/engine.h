@@ -71,6 +71,10 @@ typedef enum SurfaceEventType {
         SURFACE_UNTRUSTED,       /* .url, .text; a bad certificate ends the tab's navigation, with no error page */
         SURFACE_CONSOLE,         /* .record */
         SURFACE_EXCHANGE,        /* .id, .record */
+        /* Of an intercepted request: .url, and .record with method and headers. The listener may fill .verdict with
+         * block; or status, headers and body to answer with; or all the headers to go on with. */
+        SURFACE_HELD,
+        SURFACE_CHALLENGE, /* .url; the listener may fill .verdict with username and password */
 } SurfaceEventType;
 
 typedef struct SurfaceEvent {
@@ -80,6 +84,7 @@ typedef struct SurfaceEvent {
         Surface *popup;
         const Download *download;
         json_t *record; /* see record.h */
+        json_t *verdict;
 } SurfaceEvent;
 
 struct Surface {
@@ -97,6 +102,11 @@ struct Surface {
 
         LIST_HEAD(, Spectator) spectators; /* see film.h */
         json_t *picture;                   /* while there are any: {jpeg in base64, width and height in CSS pixels} */
+
+        /* The one field that the tab's owner writes, before intercept(). NULL, or {patterns, origins, uncached}: hold
+         * the requests whose address contains a pattern, in which * is any text, and the challenges of these origins.
+         * An engine may hold more. */
+        json_t *interception;
 
         void (*listener)(void *userdata, const SurfaceEvent *event);
         void *userdata;
@@ -121,6 +131,7 @@ typedef struct EngineOptions {
         Viewport viewport;        /* of every new tab */
         bool attached;            /* the browser is somebody else's: touch only our own tabs */
         Guard guard;
+        const char *proxy_user, *proxy_password; /* NULL, or they outlive the engine */
         /* Called once, from the loop, when the connection ends. It must not free the engine. */
         void (*on_gone)(void *userdata);
         void *userdata;
@@ -180,6 +191,8 @@ typedef struct EngineOps {
         /* The body of a recorded request (posted) or of its response, given its id and facts. The value is as from
          * record_body(), or NULL if the browser does not have it. */
         Future *(*read_body)(Engine *engine, const char *id, const json_t *facts, bool posted);
+        /* Puts surface->interception into effect. */
+        Future *(*intercept)(Surface *surface);
 
         /* While on, surface->picture follows what the tab shows. Only for film.h. */
         void (*film)(Surface *surface, bool on);
@@ -206,6 +219,7 @@ struct Engine {
         json_t *description;
         TAILQ_HEAD(, Surface) surfaces;
         json_t *downloads; /* those that are running, by id */
+        json_t *answered;  /* the latest challenges that got credentials */
 };
 
 /* Takes the wire, also on failure, and waits until the browser has answered. */

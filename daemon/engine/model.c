@@ -9,6 +9,7 @@ void engine_init(Engine *engine, const EngineOps *ops, Wire *wire, const WireHan
                 .options = *options,
                 .description = json_object(),
                 .downloads = json_object(),
+                .answered = json_object(),
         };
         engine->options.download_dir = xstrdup(options->download_dir);
         TAILQ_INIT(&engine->surfaces);
@@ -46,6 +47,7 @@ void engine_unref(Engine *engine) {
         free((char *) engine->options.download_dir);
         json_decref(engine->description);
         json_decref(engine->downloads);
+        json_decref(engine->answered);
         engine->ops->free(engine);
 }
 
@@ -117,6 +119,7 @@ void surface_unref(Surface *surface) {
         frame_unref(surface->top);
         free(surface->id);
         free(surface->opener_id);
+        json_decref(surface->interception);
         free(surface);
 }
 

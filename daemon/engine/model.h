@@ -48,6 +48,12 @@ void surface_end_dialog(Surface *surface, bool accepted);
 Future *surface_expect_chooser(Surface *surface, bool on);
 void surface_offer_chooser(Surface *surface, json_t *chooser);
 
+/* intercept.c: both give a verdict as in engine.h, and take NULL for a tab that is not ours. The request has url and
+ * method. A challenge that gets no username may get cancel; else it is left to the browser. */
+json_t *surface_judge_request(Surface *surface, const json_t *request, json_t *headers);
+json_t *engine_judge_challenge(Engine *engine, Surface *surface, const char *id, const char *url, bool from_proxy);
+#define MOCK_PHRASE "Mocked"
+
 Frame *frame_new(Frame *parent, const char *id);
 void frame_remove(Frame *frame);
 void frame_remove_children(Frame *frame);

@@ -115,10 +115,8 @@ static Exchange *begin(Journal *journal, const char *tab_id, const char *id) {
 }
 
 static void keep_early(Journal *journal, const char *id, json_t *facts) {
-        if (json_object_size(journal->early) == EARLY_MAX)
-                json_object_del(journal->early, json_object_iter_key(json_object_iter(journal->early)));
         if (!json_object_get(journal->early, id))
-                json_object_set_new(journal->early, id, json_object());
+                json_set_bounded(journal->early, id, json_object(), EARLY_MAX);
         json_object_update(json_object_get(journal->early, id), facts);
 }
 

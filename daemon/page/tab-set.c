@@ -2,6 +2,7 @@
 #include "page/emulation.h"
 #include "page/journal.h"
 #include "page/refs.h"
+#include "page/routes.h"
 #include "page/script.h"
 
 #define CLOSE_WAIT (2 * SEC)
@@ -32,6 +33,7 @@ int tab_set_new(Request *request, Engine *engine, const Config *config, bool pri
         set->refs = ref_table_new();
         set->permissions = json_object();
         set->journal = journal_new(engine);
+        set->routes = routes_new();
         set->new_tabs = json_array();
         set->downloads = json_object();
         set->errors = json_array();
@@ -118,6 +120,7 @@ void tab_set_free(TabSet *set) {
         json_decref(set->emulation);
         json_decref(set->permissions);
         journal_free(set->journal);
+        routes_free(set->routes);
         json_decref(set->new_tabs);
         json_decref(set->downloads);
         json_decref(set->errors);

@@ -6,6 +6,7 @@
 #include "page/emulation.h"
 #include "page/journal.h"
 #include "page/outline.h"
+#include "page/routes.h"
 #include "page/traffic.h"
 
 #define ERRORS_MAX 10
@@ -82,6 +83,12 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
         case SURFACE_EXCHANGE:
                 journal_add_facts(tab->set->journal, tab->id, event->id, event->record);
                 break;
+        case SURFACE_HELD:
+                routes_judge_request(tab->set->routes, event);
+                break;
+        case SURFACE_CHALLENGE:
+                routes_judge_challenge(tab->set->routes, event);
+                break;
         case SURFACE_DOWNLOAD:
                 on_download(tab->set, event->download);
                 break;
@@ -108,6 +115,7 @@ Tab *tab_new(TabSet *set, Surface *surface) {
         surface->listener = on_event;
         surface->userdata = tab;
         TAILQ_INSERT_TAIL(&set->tabs, tab, set_link);
+        routes_adopt_tab(tab);
         return tab;
 }
 

@@ -13,6 +13,7 @@ typedef struct RefTable RefTable;
 typedef struct Outline Outline;
 typedef struct Traffic Traffic;
 typedef struct Journal Journal;
+typedef struct Routes Routes;
 
 /* What is known of an action's effects so far. See settle.h. */
 typedef struct Watch {
@@ -43,6 +44,7 @@ typedef struct TabSet {
         json_t *emulation;   /* see EngineOps.emulate; NULL until the task asks for any */
         json_t *permissions; /* the names that it has granted, by origin */
         Journal *journal;
+        Routes *routes;
         json_t *new_tabs, *downloads, *errors; /* not yet reported */
         char *upload_dir;                      /* holds the files that clients handed over */
         sd_event_source *save_timer;

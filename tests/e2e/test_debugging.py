@@ -35,11 +35,18 @@ def test_the_console_has_levels_sources_and_stacks(task, new_task, pages):
     assert "TypeError: boom" in task.ctl("console", "error").stdout
     assert new_task().call("console")["entries"] == []
 
+    task.snapshot(pages.add("<link rel=icon href=data:,>Away"))
+    task.act("back")
+    task.js("for (let i = 0; i < 50; i++) console.log('same'); console.log('returned')")
+    reloaded = task.js("performance.getEntriesByType('navigation')[0].type") == "back_forward"
+    texts = [entry["text"] for entry in entries(task, "returned")]
+    assert (texts.count("careful"), texts.count("same")) == (1 + reloaded, 50)
+
     task.js("for (let i = 0; i < 1100; i++) console.log('line', i); console.log('end' + 'x'.repeat(1e5))")
     flood = entries(task, "endx", limit=1000)
     assert (flood[0]["text"], len(flood[-1]["text"])) == ("line 101", 2001)
     reply = task.call("console")
-    assert (len(reply["entries"]), reply["omitted"], reply["dropped"]) == (100, 900, 106)
+    assert (len(reply["entries"]), reply["omitted"], reply["dropped"]) == (100, 900, reply["last"] - 1000)
 
 
 def test_requests_are_listed_filtered_and_waited_for(task, pages):
@@ -93,3 +100,19 @@ def test_bodies_outlive_their_page_and_secrets_are_masked(task, pages):
     assert [n for n in range(1, 7) if f"hush{n}" not in revealed] == []
     cut = task.call("network", request=number, maxChars=7)
     assert (cut["responseBody"], cut["truncated"]) == ('{"user"', True)
+
+
+def test_a_flood_of_bodies_pushes_out_the_oldest(task, pages):
+    big, huge = pages.add("é" * 450_000), pages.add("x" * 3_000_000)
+    binary = pages.add(b"\xff\x00\xfe", headers={"Content-Type": "application/octet-stream"})
+    task.snapshot(pages.add("<p>Hello"))
+    for url in [f"{big}?{n}." for n in range(22)]:
+        task.js(f"fetch('{url}').then(r => r.text()).then(() => 0)")
+        assert task.call("network", url=url, wait=True, maxChars=3)["responseBody"] == "ééé"
+    reply = task.call("network")
+    assert reply["dropped"] > 1 and len(reply["requests"]) <= 20
+
+    task.js(f"Promise.all(['{huge}', '{binary}'].map(url => fetch(url).then(r => r.text()))).then(() => 0)")
+    assert len(task.call("network", url=huge, wait=True, maxChars=0).get("responseBody", "")) <= 1 << 20
+    answer = task.call("network", url=binary, wait=True)
+    assert (answer["responseBody"], answer["responseEncoding"]) == ("/wD+", "base64")

@@ -49,7 +49,11 @@ static void handle(Bidi *bidi, const char *method, json_t *params) {
 }
 
 static void on_event(void *userdata, json_t *message) {
-        handle(userdata, json_get_string(message, "method"), json_object_get(message, "params"));
+        json_t *params = json_object_get(message, "params");
+
+        handle(userdata, json_get_string(message, "method"), params);
+        if (json_get_bool(params, "isBlocked"))
+                bidi_on_blocked(userdata, params);
 }
 
 void bidi_replay_early(Bidi *bidi, const char *context) {
@@ -106,6 +110,7 @@ static const EngineOps ops = {
         .expose_roots = bidi_expose_roots,
         .read_body = bidi_read_body,
         .film = bidi_film,
+        .intercept = bidi_intercept,
         .input = bidi_input,
         .set_files = bidi_set_files,
         .catch_chooser = surface_expect_chooser, /* no chooser ever opens */
@@ -157,6 +162,7 @@ static int set_up(Request *request, Engine *engine) {
         int r = 0;
 
         bidi_collect_bodies(engine);
+        bidi_hear_challenges(engine);
         for (size_t i = 0; i < ELEMENTSOF(settings); i++) {
                 if (r >= 0)
                         r = future_wait_until(request, settings[i], FOREVER, "the browser's settings");

@@ -88,6 +88,13 @@ Future *bidi_read_body(Engine *engine, const char *id, const json_t *facts, bool
 /* Those of a request or a response, as an object. */
 json_t *bidi_headers(const json_t *message);
 
+/* intercept.c */
+void bidi_hear_challenges(Engine *engine);
+Future *bidi_intercept(Surface *surface);
+void bidi_stop_intercepting(Surface *surface);
+/* For every event whose request waits for an answer. */
+void bidi_on_blocked(Engine *engine, const json_t *params);
+
 /* page.c */
 json_t *bidi_viewport(Viewport viewport);
 Future *bidi_activate_tab(Surface *surface);

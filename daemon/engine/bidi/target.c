@@ -75,7 +75,7 @@ void bidi_on_destroyed(Bidi *bidi, const char *context) {
         if (frame && frame->parent)
                 frame_remove(frame);
         else if (frame)
-                surface_close(frame->surface);
+                bidi_release_tab(frame->surface);
 }
 
 typedef struct Opening {
@@ -138,8 +138,10 @@ Future *bidi_close_tab(Engine *engine, const char *id) {
 }
 
 void bidi_release_tab(Surface *surface) {
-        if (surface->engine)
-                surface_close(surface);
+        if (!surface->engine)
+                return;
+        bidi_stop_intercepting(surface);
+        surface_close(surface);
 }
 
 Future *bidi_size_new_tabs(Engine *engine, const char *context) {

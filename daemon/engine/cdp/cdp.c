@@ -16,8 +16,8 @@ static void deliver(Cdp *cdp, const EventHandler *handler, json_t *message) {
 
 static void on_event(void *userdata, json_t *message) {
         static const EventHandler *const tables[] = {
-                cdp_console_events, cdp_exchange_events, cdp_network_events, cdp_frame_events,
-                cdp_page_events,    cdp_target_events,   cdp_guard_events,   cdp_film_events,
+                cdp_console_events, cdp_exchange_events, cdp_network_events, cdp_frame_events,     cdp_page_events,
+                cdp_target_events,  cdp_guard_events,    cdp_film_events,    cdp_intercept_events,
         };
         const char *method = json_get_string(message, "method");
 
@@ -65,6 +65,7 @@ static const EngineOps ops = {
         .expose_roots = cdp_expose_roots,
         .read_body = cdp_read_body,
         .film = cdp_film,
+        .intercept = cdp_intercept,
         .input = cdp_input,
         .set_files = cdp_set_files,
         .catch_chooser = cdp_catch_chooser,
@@ -95,7 +96,7 @@ static int set_up(Request *request, Engine *engine) {
                                    true, "filter", "type", "page"),
                          NULL);
         _cleanup_future_ Future *downloads = engine->options.download_dir ? cdp_catch_downloads(engine, NULL) : NULL;
-        _cleanup_future_ Future *guarding = engine->options.attached ? future_new() : cdp_guard_requests(browser);
+        _cleanup_future_ Future *guarding = engine->options.attached ? future_new() : cdp_hold_requests(browser);
         _cleanup_json_ json_t *version = NULL;
 
         int r = future_await(request, asked, "the browser to start", &version);

@@ -16,6 +16,7 @@ typedef struct Session {
         Surface *surface; /* NULL for the browser itself */
         char *root_id;    /* of the frame that it is attached to */
         unsigned n_messages;
+        json_t *heard; /* the latest of them */
         TAILQ_ENTRY(Session) link;
 } Session;
 
@@ -77,9 +78,13 @@ Future *cdp_read_body(Engine *engine, const char *id, const json_t *facts, bool 
 
 /* guard.c */
 extern const EventHandler cdp_guard_events[];
-/* On the browser's session this covers all tabs and workers, and leaves each tab's own interception free. */
-Future *cdp_guard_requests(Session *session);
 void cdp_guard_certificates(Session *session);
+
+/* intercept.c */
+extern const EventHandler cdp_intercept_events[];
+/* For a new session. The browser's holds for the guard, in all tabs and workers, unless the browser is attached. */
+Future *cdp_hold_requests(Session *session);
+Future *cdp_intercept(Surface *surface);
 
 /* emulation.c */
 Future *cdp_resize(Surface *surface, Viewport viewport);

@@ -4,6 +4,7 @@
 
 /* The browser keeps each logged object alive for us until it is released. */
 #define RELEASE_EVERY 200
+#define HEARD_MAX 2000
 
 static void add_preview(Text *text, const json_t *preview) {
         bool array = streq(json_get_string(preview, "subtype"), "array");
@@ -67,10 +68,24 @@ static const char *level_of(const char *type) {
         return STR_IN_SET(type, "info", "warning") ? type : "log";
 }
 
-static void emit(Session *session, json_t *message, const json_t *origin) {
+/* A page that returns from the back/forward cache tells all its messages again, each with its own microsecond. */
+static bool is_repeated(Session *session, const json_t *message, double time) {
+        const char *text = json_get_text(message, "text");
+        _cleanup_free_ char *key = xasprintf("%a %jx", time, (uintmax_t) hash_bytes(text, strlen(text)));
+
+        session->heard = session->heard ?: json_object();
+        if (json_object_get(session->heard, key))
+                return true;
+        json_set_bounded(session->heard, key, json_true(), HEARD_MAX);
+        return false;
+}
+
+static void emit(Session *session, json_t *message, const json_t *origin, const json_t *timed) {
         _cleanup_json_ json_t *record =
                 record_locate(message, origin, json_object_get(json_object_get(origin, "stackTrace"), "callFrames"));
 
+        if (is_repeated(session, record, json_get_number(timed, "timestamp")))
+                return;
         surface_emit(session->surface, &(SurfaceEvent){ .type = SURFACE_CONSOLE, .record = record });
         if (++session->n_messages % RELEASE_EVERY == 0)
                 cdp_post(session, "Runtime.releaseObjectGroup", json_pack("{ss}", "objectGroup", "console"));
@@ -81,14 +96,14 @@ static void on_console(Session *session, json_t *params) {
         _cleanup_free_ char *text = format_arguments(json_object_get(params, "args"));
 
         if (!streq(type, "endGroup"))
-                emit(session, json_pack("{ss ss}", "level", level_of(type), "text", text), params);
+                emit(session, json_pack("{ss ss}", "level", level_of(type), "text", text), params, params);
 }
 
 static void on_exception(Session *session, json_t *params) {
         const json_t *details = json_object_get(params, "exceptionDetails");
         _cleanup_free_ char *text = cdp_describe_exception(details);
 
-        emit(session, json_pack("{ss ss sb}", "level", "error", "text", text, "uncaught", true), details);
+        emit(session, json_pack("{ss ss sb}", "level", "error", "text", text, "uncaught", true), details, params);
 }
 
 static void on_entry(Session *session, json_t *params) {
@@ -97,7 +112,7 @@ static void on_entry(Session *session, json_t *params) {
         emit(session,
              json_pack("{ss ss}", "level", level_of(json_get_string(entry, "level")), "text",
                        json_get_text(entry, "text")),
-             entry);
+             entry, entry);
 }
 
 const EventHandler cdp_console_events[] = {

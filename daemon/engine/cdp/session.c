@@ -24,6 +24,7 @@ void session_free(Session *session) {
         TAILQ_REMOVE(&session->cdp->sessions, session, link);
         condition_signal(&session->surface->changed);
         surface_unref(session->surface);
+        json_decref(session->heard);
         free(session->id);
         free(session->root_id);
         free(session);

@@ -15,8 +15,7 @@ static void set_up_session(Session *session) {
         cdp_post(session, "Target.setAutoAttach",
                  json_pack("{sb sb sb s[{ss sb} {}]}", "autoAttach", true, "waitForDebuggerOnStart", true, "flatten",
                            true, "filter", "type", "service_worker", "exclude", true));
-        if (session->cdp->engine.options.attached)
-                future_unref(cdp_guard_requests(session));
+        future_unref(cdp_hold_requests(session));
         /* Also keeps a tab in the background from being throttled. */
         cdp_post(session, "Emulation.setFocusEmulationEnabled", json_pack("{sb}", "enabled", true));
 }
