@@ -401,6 +401,41 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
+      screenshot: Take a picture of the viewport, the whole page, an element or a rectangle.
+        fullPage (boolean): The whole page, not only what is in view.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        clip (object): Only {x, y, width, height} of the viewport, or with fullPage of the page.
+        labels (boolean): Mark each ref on the picture, and list them.
+        format (string): Of the file. One of png, jpeg. Default: "png".
+        quality (integer): Of a JPEG, in percent. Default: 80.
+        fd (integer): Write to this descriptor of a regular file, not to the instance's directory.
+    -->
+    <method name="Screenshot">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      pdf: Print the page to a PDF file.
+        paper (string): The size of the sheets. One of a3, a4, a5, letter, legal, tabloid. Default: "a4".
+        landscape (boolean): Turn the sheets on their side.
+        margin (number): On each side, in millimetres. Default: 10.
+        background (boolean): Print background colours and images.
+        scale (number): Enlarge the content by this factor. Default: 1.
+        fd (integer): Write to this descriptor of a regular file, not to the instance's directory.
+    -->
+    <method name="Pdf">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
       shutdown: End all tasks and close the browser; the daemon stays up.
     -->
     <method name="Shutdown">

@@ -10,6 +10,7 @@
 
 #include "base/future.h"
 #include "engine/input.h"
+#include "engine/picture.h"
 #include "engine/record.h"
 #include "wire/wire.h"
 
@@ -196,6 +197,10 @@ typedef struct EngineOps {
 
         /* While on, surface->picture follows what the tab shows. Only for film.h. */
         void (*film)(Surface *surface, bool on);
+
+        /* The value of each is {"data": the file in base64}. */
+        Future *(*screenshot)(Surface *surface, const Shot *shot);
+        Future *(*print)(Surface *surface, const Paper *paper);
 
         /* Delivers trusted input, in order. The frame is the one that it is meant for. */
         Future *(*input)(Frame *frame, const InputEvent *events, size_t n);

@@ -141,6 +141,8 @@ static int read_words(Parser *parser) {
                         only_operands = true;
                 else if (!only_operands && streq(word, "-h"))
                         parser->arguments->help = true;
+                else if (!only_operands && streq(word, "-o") && param_find(parser->params, "output"))
+                        r = read_option(parser, "output");
                 else if (!only_operands && startswith(word, "--"))
                         r = read_option(parser, word + 2);
                 else

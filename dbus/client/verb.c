@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "client/help.h"
 #include "client/launch.h"
+#include "client/output.h"
 #include "client/view.h"
 #include "schema/names.h"
 
@@ -53,8 +54,21 @@ static int hand_over_files(Client *client, json_t *params) {
         return 0;
 }
 
+/* Takes the option out of the parameters. A picture is in the format that its name says. */
+static char *take_output(const Command *command, json_t *params) {
+        char *path = xstrdup(json_get_string(params, "output"));
+        const char *extension = path ? strrchr(path, '.') : NULL;
+
+        json_object_del(params, "output");
+        if (streq(command->name, "screenshot") && STR_IN_SET(extension, ".jpg", ".jpeg") &&
+            !json_object_get(params, "format"))
+                json_set_string(params, "format", "jpeg");
+        return path;
+}
+
 static int run_command(Client *client, const Verb *verb, json_t *params, char **reply) {
         const char *method = verb->command->scope == SCOPE_ACT ? "act" : verb->command->name;
+        _cleanup_free_ char *output = take_output(verb->command, params);
 
         if (verb->command->scope == SCOPE_ACT)
                 json_set_string(params, "kind", verb->name);
@@ -62,7 +76,9 @@ static int run_command(Client *client, const Verb *verb, json_t *params, char **
         int r = check(client, method, params);
         if (r >= 0 && command_find_param(verb->command, "files"))
                 r = hand_over_files(client, params);
-        return r < 0 ? r : client_call(client, method, params, reply);
+        if (r < 0)
+                return r;
+        return output ? output_call(client, method, params, output, reply) : client_call(client, method, params, reply);
 }
 
 /* Profiles are looked after before any page is opened, when no instance may be running yet. */
@@ -252,9 +268,11 @@ const Param *param_find(const Param *params, const char *name) {
 }
 
 static void add_params(Param **list, size_t *n, const Param *params) {
+        static const Param output = { "output", PARAM_STRING, .summary = "Write to this file; also -o FILE" };
+
         for (; params && params->name; params++)
                 if (!param_find(*list, params->name)) {
-                        (*list)[*n - 1] = *params;
+                        (*list)[*n - 1] = streq(params->name, "fd") ? output : *params;
                         *ARRAY_APPEND(*list, *n) = (Param){};
                 }
 }

@@ -106,6 +106,10 @@ Future *bidi_stop_loading(Surface *surface);
 Future *bidi_answer_chooser(Surface *surface, json_t *chooser, json_t *paths);
 Future *bidi_answer_dialog(Surface *surface, bool accept, const char *text);
 
+/* picture.c */
+Future *bidi_screenshot(Surface *surface, const Shot *shot);
+Future *bidi_print(Surface *surface, const Paper *paper);
+
 /* script.c */
 Future *bidi_preload_scripts(Engine *engine);
 /* For a document that began without them, or unheard. It is announced as any other. */

@@ -103,6 +103,10 @@ Future *cdp_catch_chooser(Surface *surface, bool on);
 Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths);
 Future *cdp_answer_dialog(Surface *surface, bool accept, const char *text);
 
+/* picture.c */
+Future *cdp_screenshot(Surface *surface, const Shot *shot);
+Future *cdp_print(Surface *surface, const Paper *paper);
+
 /* script.c */
 Future *cdp_call_script(Frame *frame, const char *function, json_t *arguments);
 Future *cdp_evaluate(Surface *surface, const char *expression);

@@ -105,17 +105,23 @@ function areaBoxes(area) {
     return [new DOMRect(image.x + x, image.y + y, Math.max(...xs) - x, Math.max(...ys) - y)];
 }
 
+/** The boxes of the panes that cut an element off. @param {Element} element */
+function clipsOf(element) {
+    const clips = [];
+    for (let each = element, parent; (parent = parentOf(each)) && parent !== document.body; each = parent) {
+        if (/fixed|absolute/.test(getComputedStyle(each).position)) break; // it may escape them
+        if (getComputedStyle(parent).overflow !== 'visible' && boxOf(parent).height > 0) clips.push(boxOf(parent));
+    }
+    return clips;
+}
+
 /**
  * Points in the parts of an element that are not scrolled out of sight. Whole pixels, as events report them.
  * @param {Element} element
  * @returns {Generator<Spot>}
  */
 function* spotsIn(element) {
-    const clips = [new DOMRect(0, 0, innerWidth, innerHeight)];
-    for (let each = element, parent; (parent = parentOf(each)) && parent !== document.body; each = parent) {
-        if (/fixed|absolute/.test(getComputedStyle(each).position)) break; // it may escape them
-        if (getComputedStyle(parent).overflow !== 'visible' && boxOf(parent).height > 0) clips.push(boxOf(parent));
-    }
+    const clips = [new DOMRect(0, 0, innerWidth, innerHeight), ...clipsOf(element)];
     const boxes = fragmentBoxes(element)
         .slice(0, 8)
         .map((box) => {

@@ -45,6 +45,17 @@ function onElement(action) {
 }
 
 /**
+ * The same for a list of numbers, with null for each element that is gone.
+ * @param {(element: Element, reading: Reading) => unknown} question
+ */
+function onElements(question) {
+    return (/** @type {number[]} */ list) => {
+        const reading = new Reading();
+        return list.map(elementOf).map((element) => element && question(element, reading));
+    };
+}
+
+/**
  * The matches of a selector, in shadow trees too; the visible ones if there are any.
  * @param {string} selector
  */
@@ -75,6 +86,10 @@ const api = {
     insertText,
     frameAt,
     adoptRoot,
+    boxesThrough,
+    drawMarks,
+    seenBoxes: onElements(seenBox),
+    revealBox: onElement(revealBox),
     element: elementOf,
     linkFrame: numberOf,
     areGone: (/** @type {number[]} */ list) => list.map((number) => !elementOf(number)),
@@ -83,6 +98,7 @@ const api = {
     watch: (/** @type {boolean} */ on) => activity.watch(on),
     pulse: (/** @type {number} */ patience) => activity.pulse(patience),
     place: () => ({ url: location.href, title: tidy(document.title), width: innerWidth, height: innerHeight }),
+    extents,
     focused: () => {
         const element = focusedElement();
         return { number: element ? numberOf(element) : 0 };

@@ -1,0 +1,10 @@
+#pragma once
+
+/* Files that commands make. */
+
+#include "base/request.h"
+#include "config/config.h"
+
+/* Writes to the descriptor of OUTPUT_PARAM, or else to a new file in the instance's directory, whose oldest files
+ * make room. Puts bytes and, for a new file, its path into the reply. The name is a pattern such as "page.pdf". */
+int output_save(Request *request, const Config *config, const char *name, const char *bytes, size_t n);

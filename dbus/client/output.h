@@ -1,0 +1,8 @@
+#pragma once
+
+/* -o FILE, for the commands that make a file. */
+
+#include "client/client.h"
+
+/* As client_call(), with the file at the given path in the end. A failed call leaves that path alone. */
+int output_call(Client *client, const char *method, json_t *params, const char *path, char **reply);
