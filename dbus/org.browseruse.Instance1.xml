@@ -249,15 +249,6 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
-      evaluate: Evaluate JavaScript in the page, awaiting a promise.
-        expression (string): Its value is returned as JSON. Required.
-    -->
-    <method name="Evaluate">
-      <arg name="task" type="s" direction="in"/>
-      <arg name="params" type="a{sv}" direction="in"/>
-      <arg name="data" type="a{sv}" direction="out"/>
-    </method>
-    <!--
       get_browser_state: List the task's tabs, with a snapshot of the current one.
         maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
     -->
@@ -397,6 +388,45 @@
         task (string): The task to show first.
     -->
     <method name="View">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      read: Read the page or an element as Markdown, text or HTML, or get data out of it.
+        format (string): table: its rows; form: its fields; element: its attributes, box, styles and listeners; count: the matches of selector. One of markdown, text, html, table, form, element, count. Default: "markdown".
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        url (string): Go to this address first.
+        waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
+        styles (strings): For element: the CSS properties to give, instead of the usual ones.
+        maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
+        offset (integer): Skip this many characters, rows or fields, to continue after a cut.
+    -->
+    <method name="Read">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      evaluate: Evaluate JavaScript in the page, awaiting a promise.
+        expression (string): Its value is returned as JSON; a function is called, with the element (if any) and then args. Required.
+        args (list): For the function.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
+        frame (string): Run in the iframe that this CSS selector finds.
+    -->
+    <method name="Evaluate">
+      <arg name="task" type="s" direction="in"/>
       <arg name="params" type="a{sv}" direction="in"/>
       <arg name="data" type="a{sv}" direction="out"/>
     </method>

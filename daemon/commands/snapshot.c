@@ -40,26 +40,3 @@ int command_snapshot(Request *request, Tab *tab) {
                 tab_set_report(tab->set, request->data);
         return r;
 }
-
-int command_evaluate(Request *request, Tab *tab) {
-        json_t *result;
-
-        int r = tab_check_usable(request, tab);
-        if (r < 0)
-                return r;
-
-        r = tab_act(request, tab, tab_ops(tab)->evaluate(tab->surface, json_get_text(request->params, "expression")),
-                    &result);
-        tab_set_save_logins_soon(tab->set);
-        json_array_clear(tab->set->errors);
-        if (r >= 0)
-                json_object_set_new(request->data, "result", result);
-        else if (r == -ERROR_SCRIPT_ERROR)
-                request->status = ACTION_COMPLETED;
-        else if (r == -ERROR_STALE_ELEMENT)
-                return request_fail(request, ERROR_SCRIPT_ERROR,
-                                    "The page navigated before the script had its result.");
-        else if (r == -ERROR_TIMEOUT || r == -ERROR_CANCELLED)
-                tab_ops(tab)->abort_script(tab->surface);
-        return r;
-}

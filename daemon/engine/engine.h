@@ -177,11 +177,15 @@ typedef struct EngineOps {
         /* Calls a function of the page script, awaiting a promise. Takes the array of arguments. The value is the
          * result. Fails with STALE_ELEMENT if the document goes away first. */
         Future *(*call)(Frame *frame, const char *function, json_t *arguments);
-        /* Evaluates in the page's own world. The value is the result; an exception is SCRIPT_ERROR, and
-         * the end of the document STALE_ELEMENT. */
-        Future *(*evaluate)(Surface *surface, const char *expression);
-        /* Stops the script that the page is running, if any. */
-        void (*abort_script)(Surface *surface);
+        /* Evaluates in the page's own world. Given a handle, the source is a function that is called with its element.
+         * The value is the result; an exception is SCRIPT_ERROR, and the end of the document STALE_ELEMENT. */
+        Future *(*evaluate)(Frame *frame, const char *source, json_t *handle);
+        /* Stops the script that the frame is running, if any. */
+        void (*abort_script)(Frame *frame);
+        /* Makes a handle, good for one use, by which the page's own world knows an element of the page script. */
+        int (*share_node)(Request *request, Frame *frame, unsigned node, json_t **ret_handle);
+        /* The value is an array of {type, capture, once, passive, line}. */
+        Future *(*list_listeners)(Frame *frame, json_t *handle);
         /* Sets frame->owner, by handing that element to linkFrame() of the parent's page script. */
         int (*link_frame)(Request *request, Frame *frame);
         /* Asks which of the page script's suspectedHosts() have a closed shadow root. The value is an array, empty

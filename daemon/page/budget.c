@@ -17,12 +17,12 @@ Excerpt budget_excerpt(const char *text, size_t offset, size_t budget) {
         return (Excerpt){ start, length, offset + utf8_count(start, length) + !!line_end };
 }
 
-char *budget_mark(const Excerpt *excerpt, bool continuable) {
+char *budget_mark(const Excerpt *excerpt, const char *command) {
         Text text = {};
 
         text_add_bytes(&text, excerpt->start, excerpt->length);
-        if (excerpt->next && continuable)
-                text_printf(&text, "\n[cut: snapshot with offset=%zu gives the next part]", excerpt->next);
+        if (excerpt->next && command)
+                text_printf(&text, "\n[cut: %s with offset=%zu gives the next part]", command, excerpt->next);
         else if (excerpt->next)
                 text_add(&text, "\n[cut: take a snapshot for the rest]");
         return text_take(&text);

@@ -13,6 +13,6 @@ typedef struct Excerpt {
 /* A budget of 0 is none. If the text must be cut, room is left for the mark. */
 Excerpt budget_excerpt(const char *text, size_t offset, size_t budget);
 
-/* The excerpt as a new string. After a cut it ends with a line that says how to go on: by this offset, or, for what
- * cannot be continued, with a snapshot. */
-char *budget_mark(const Excerpt *excerpt, bool continuable);
+/* The excerpt as a new string. After a cut it ends with a line that says how to go on: by this offset to the given
+ * command, or, without one, by a snapshot. */
+char *budget_mark(const Excerpt *excerpt, const char *command);

@@ -40,9 +40,9 @@ static void walk_send(Capture *capture, Walk *walk, Frame *frame, unsigned root)
         walk_clear(walk);
         walk->frame = frame;
         walk->document = frame->document;
-        walk->records = script_send(capture->tab, frame, "walk", "[{si sI sb sb sb}]", "root", root, "limit",
-                                    (json_int_t) options->limit, "viewport", options->viewport, "urls", options->urls,
-                                    "numberAll", options->number_all);
+        walk->records = script_send(capture->tab, frame, options->prose ? "walkProse" : "walk", "[{si sI sb sb sb}]",
+                                    "root", root, "limit", (json_int_t) options->limit, "viewport", options->viewport,
+                                    "urls", options->urls, "numberAll", options->number_all);
         walk->roots = tab_ops(capture->tab)->find_roots(frame);
 }
 
@@ -181,7 +181,9 @@ static int graft(Capture *capture, Walk *walk, unsigned root, unsigned depth) {
         _cleanup_free_ Walk *walks = NULL;
 
         json_object_del(walk->records->value, "records");
-        int r = give_refs(capture, walk, nodes, n, !stopped && !root && !capture->options->viewport);
+        int r = capture->options->prose
+                        ? check_document(capture, walk)
+                        : give_refs(capture, walk, nodes, n, !stopped && !root && !capture->options->viewport);
         if (r >= 0)
                 r = send_children(capture, walk->frame, nodes, n, &walks, &n_walks);
 
@@ -218,7 +220,8 @@ static int capture_once(Request *request, Tab *tab, const CaptureOptions *option
         if (r < 0)
                 return r;
 
-        outline_prune(outline);
+        if (!options->prose)
+                outline_prune(outline);
         outline->limit = options->limit;
         outline->document = frame->parent ? tab->surface->top->document : walk.document;
         outline->place = json_incref(walk.records->value);

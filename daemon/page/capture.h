@@ -10,6 +10,7 @@ typedef struct CaptureOptions {
         unsigned root; /* an element of that frame, or 0 */
         size_t limit;  /* stop after at least this many characters; 0 for none */
         bool viewport;
+        bool prose; /* for reading: the nodes of script/writing.js, without refs */
         bool urls;
         bool number_all; /* so that elements without a ref can be acted on too */
 } CaptureOptions;

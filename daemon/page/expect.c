@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "page/capture.h"
-#include "page/element.h"
+#include "page/evaluate.h"
 #include "page/settle.h"
 
 /* Not all that a condition depends on has an event, so it is also tested this often. */
@@ -52,7 +52,7 @@ static int has_url(Request *request, Tab *tab, const char *pattern) {
 static int run_test(Request *request, Tab *tab, const char *test) {
         _cleanup_json_ json_t *result = NULL;
 
-        int r = future_await(request, tab_ops(tab)->evaluate(tab->surface, test), "expectJs to be evaluated", &result);
+        int r = evaluate(request, tab, tab->surface->top, NULL, test, &result);
         if (script_lost_document(request, r))
                 return false;
         return r < 0 ? r : json_is_true(result);

@@ -4,6 +4,7 @@
 
 #include "page/budget.h"
 #include "page/diff.h"
+#include "page/prose.h"
 
 /* Pruning drops the last lines of a walk that stopped early. */
 #define LIMIT_MARGIN 3000
@@ -65,7 +66,10 @@ static int read_page(Request *request, Tab *tab, const View *view, size_t limit,
         if (r < 0)
                 return r;
         text_truncate(text, 0);
-        render_outline(text, outline, &view->render);
+        if (options.prose)
+                prose_render(text, outline, view->markdown);
+        else
+                render_outline(text, outline, &view->render);
         *ret = TAKE_PTR(outline);
         return 0;
 }
@@ -94,14 +98,14 @@ void observe_place(Request *request, const Tab *tab) {
         json_set_string(request->data, "title", tab->title ?: "");
 }
 
-static void report_text(Request *request, const View *view, const Text *text, const char *key, bool continuable) {
-        Excerpt excerpt = budget_excerpt(text->data, view->offset, view->budget);
-        _cleanup_free_ char *marked = budget_mark(&excerpt, continuable);
+void observe_excerpt(Request *request, const View *view, const char *text, const char *key, const char *command) {
+        Excerpt excerpt = budget_excerpt(text, view->offset, view->budget);
+        _cleanup_free_ char *marked = budget_mark(&excerpt, command);
 
         json_object_set_new(request->data, key, json_string_nocheck(marked));
         if (excerpt.next)
                 json_set_bool(request->data, "truncated", true);
-        if (excerpt.next && continuable)
+        if (excerpt.next && command)
                 json_set_integer(request->data, "nextOffset", (json_int_t) excerpt.next);
 }
 
@@ -125,13 +129,25 @@ static int report_page(Request *request, Tab *tab, const View *view, const char 
                 text_add(&text, "[nothing matches]\n");
         if (view->capture.viewport)
                 report_extent(request, outline, &text);
-        report_text(request, view, &text, key, true);
+        observe_excerpt(request, view, text.data, key, "snapshot");
         remember(tab, view, outline);
         return 0;
 }
 
 int observe_snapshot(Request *request, Tab *tab, const View *view) {
         return report_page(request, tab, view, "text");
+}
+
+int observe_prose(Request *request, Tab *tab, const View *view) {
+        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(text_clear) Text text = {};
+
+        int r = read_within_budget(request, tab, view, &text, &outline);
+        if (r < 0)
+                return r;
+        observe_place(request, tab);
+        observe_excerpt(request, view, text.data, "text", "read");
+        return 0;
 }
 
 static int report_new_page(Request *request, Tab *tab, const View *view, const char *key) {
@@ -187,7 +203,7 @@ int observe_diff(Request *request, Tab *tab, const View *view, const char *key) 
         observe_place(request, tab);
         json_set_bool(request->data, "changed",
                       diff.data[0] == '+' || diff.data[0] == '-' || startswith(diff.data, "[the removed"));
-        report_text(request, view, &diff, key, false);
+        observe_excerpt(request, view, diff.data, key, NULL);
         remember(tab, view, TAKE_PTR(outline));
         return 0;
 }

@@ -27,13 +27,13 @@ def serve_docs(pages):
             pages.add(path.read_bytes(), f"/doc/{path.relative_to(DOCS)}", headers={"Content-Type": kind})
 
 
-def time_snapshots(driver, url, rounds):
+def time_readings(driver, read, url, rounds):
     """The page changes before each one, so that no cache can answer."""
     driver.open(url)
     driver.js("(document.querySelector('h1').prepend(''), true)")
     for i in range(rounds + 1):
         driver.js(f"(document.querySelector('h1').firstChild.data = 'Round{i}x ', true)")
-        ms, text = driver.snapshot()
+        ms, text = read()
         assert f"Round{i}x" in text, driver.name
         if i > 0:
             yield ms, len(text.encode()) / 1000
@@ -67,15 +67,22 @@ def time_actions(driver, url, rounds):
         assert driver.js("field.value") == f"Value {i}"
         return ms
 
-    def screenshot(i):
-        path = driver.home.path / f"shot-{driver.js('Math.random()')}.png"
-        ms = driver.screenshot(str(path))[0]
-        assert path.read_bytes().startswith(b"\x89PNG")
+    def make_file(make, name, signature):
+        path = driver.home.path / name
+        ms = make(str(path))[0]
+        assert path.read_bytes().startswith(signature)
+        path.unlink()
         return ms
+
+    def screenshot(i):
+        return make_file(driver.screenshot, "shot.png", b"\x89PNG")
+
+    def pdf(i):
+        return make_file(driver.pdf, "page.pdf", b"%PDF")
 
     for row, method, action in (("Click that settles", "settled_click", settled_click), ("Click", "click", click),
                                 ("40 keystrokes", "type", type_keys), ("Fill", "fill", fill),
-                                ("Screenshot", "screenshot", screenshot)):
+                                ("Screenshot", "screenshot", screenshot), ("PDF", "pdf", pdf)):
         if hasattr(driver, method):
             yield row, [action(i) for i in range(rounds + 1)][1:]
 
@@ -106,11 +113,12 @@ def measure(driver, pages, rounds, wanted):
         for row, samples in time_actions(driver, pages.url(path), rounds):
             yield f"{row}, {name}, ms", samples
     for name, path in {**ACTED_ON, **{name: f"doc/{path}" for name, path in DOCUMENTS.items()}}.items():
-        if "snapshot" in wanted:
-            slow = name in DOCUMENTS and type(driver) in drivers.PEERS
-            times, sizes = zip(*time_snapshots(driver, pages.url(path), max(3, rounds // 4) if slow else rounds))
-            yield f"Snapshot, {name}, ms", times
-            yield f"Snapshot, {name}, kB", sizes
+        n = max(3, rounds // 4) if name in DOCUMENTS and type(driver) in drivers.PEERS else rounds
+        for part in "snapshot", "read":
+            if part in wanted and hasattr(driver, part):
+                times, sizes = zip(*time_readings(driver, getattr(driver, part), pages.url(path), n))
+                yield f"{part.title()}, {name}, ms", times
+                yield f"{part.title()}, {name}, kB", sizes
     yield "Peak memory, MB", [peak_megabytes(driver.pid())]
     stop(driver)
 
@@ -134,7 +142,7 @@ def print_table(table, names):
 
 def main():
     everyone = {driver.name: driver for driver in drivers.OURS + drivers.PEERS}
-    parts = ["start", "act", "snapshot", "own"]
+    parts = ["start", "act", "snapshot", "read", "own"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tools", nargs="+", choices=everyone, default=list(everyone))
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)

@@ -88,6 +88,15 @@ class Browseruse(Driver):
     def fill(self, ref, text):
         return self.ctl("fill", ref, text, "--no-settle")
 
+    def screenshot(self, path):
+        return self.ctl("screenshot", "-o", path)
+
+    def pdf(self, path):
+        return self.ctl("pdf", "-o", path)
+
+    def read(self):
+        return self.ctl("read", "--max-chars", "0")
+
 
 class BrowseruseFirefox(Browseruse):
     name = "browseruse on Firefox"
@@ -137,6 +146,9 @@ class Playwright(Driver):
     def screenshot(self, path):
         return self.call("screenshot", path)
 
+    def pdf(self, path):
+        return self.call("pdf", path)
+
 
 class AgentBrowser(Driver):
     name = "agent-browser"
@@ -180,6 +192,12 @@ class AgentBrowser(Driver):
     def screenshot(self, path):
         return self.cli("screenshot", path)
 
+    def pdf(self, path):
+        return self.cli("pdf", path)
+
+    def read(self):
+        return self.cli("read")
+
 
 class McpServer(Driver):
     def request(self, method, params):
@@ -221,7 +239,7 @@ class PlaywrightMcp(McpServer):
         config = self.home.path / "playwright-mcp.json"
         config.write_text(json.dumps({"browser": {"launchOptions": {"args": FLAGS}}}))
         self.connect(HERE / "node_modules/.bin/playwright-mcp", "--headless", "--isolated", "--browser", "chromium",
-                     "--executable-path", CHROMIUM, "--config", config, *FLAGS[len(QUIET):])
+                     "--executable-path", CHROMIUM, "--config", config, "--caps", "pdf", *FLAGS[len(QUIET):])
         return self.open(url)
 
     def open(self, url):
@@ -244,6 +262,12 @@ class PlaywrightMcp(McpServer):
 
     def fill(self, ref, text):
         return self.tool("browser_type", target=ref, text=text)
+
+    def screenshot(self, path):
+        return self.tool("browser_take_screenshot", filename=path)
+
+    def pdf(self, path):
+        return self.tool("browser_pdf_save", filename=path)
 
 
 class DevtoolsMcp(McpServer):
@@ -271,6 +295,9 @@ class DevtoolsMcp(McpServer):
 
     def fill(self, ref, text):
         return self.tool("fill", uid=ref, value=text)
+
+    def screenshot(self, path):
+        return self.tool("take_screenshot", filePath=path)
 
 
 OURS = [Browseruse, BrowseruseFirefox]

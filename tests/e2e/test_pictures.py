@@ -31,7 +31,7 @@ def test_screenshots_show_the_part_that_was_asked_for(new_task, pages):
     task, in_front = new_task(), new_task()
     frame = pages.add(block("inner", "#00f", 20, 30), host="localhost")
     task.snapshot(pages.add(f"""<!doctype html><body style='margin: 0; height: 3000px'>
-        {block("near", "#f00", 10, 10)}{block("far", "#0f0", 200, 2500)}<p id=unseen hidden>
+        {block("near", "#f00", 10, 10)}{block("far", "#0f0", 200, 2500)}<p id=unseen hidden></p>
         <iframe src={frame} style='position: absolute; left: 300px; top: 100px; border: 5px solid'></iframe>"""))
     in_front.snapshot(pages.add("<body style='background: black'>"))
 

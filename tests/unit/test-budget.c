@@ -5,7 +5,7 @@
 static char *cut(const char *text, size_t offset, size_t budget, bool continuable) {
         Excerpt excerpt = budget_excerpt(text, offset, budget);
 
-        return budget_mark(&excerpt, continuable);
+        return budget_mark(&excerpt, continuable ? "snapshot" : NULL);
 }
 
 static void test_examples(void **state) {
@@ -32,7 +32,7 @@ static void add_random_lines(Text *text) {
 /* Returns the next offset. */
 static size_t add_part(Text *joined, const char *text, size_t offset, size_t budget) {
         Excerpt part = budget_excerpt(text, offset, budget);
-        _cleanup_free_ char *marked = budget_mark(&part, true);
+        _cleanup_free_ char *marked = budget_mark(&part, "snapshot");
         _cleanup_json_ json_t *valid = json_string(marked);
         bool ends_line = !part.next || part.next > offset + utf8_count(part.start, part.length);
 

@@ -81,8 +81,12 @@ static void bidi_quit(Engine *engine) {
         bidi_post(engine, "browser.close", NULL);
 }
 
-/* Firefox writes cookies as they come, and has no command that stops a script. */
+/* Firefox writes cookies as they come. */
 static void do_nothing(Surface *surface) {
+}
+
+/* No command stops a script. */
+static void let_script_run(Frame *frame) {
 }
 
 static const EngineOps ops = {
@@ -104,7 +108,9 @@ static const EngineOps ops = {
         .stop_loading = bidi_stop_loading,
         .call = bidi_call_script,
         .evaluate = bidi_evaluate,
-        .abort_script = do_nothing,
+        .abort_script = let_script_run,
+        .share_node = bidi_share_node,
+        .list_listeners = bidi_list_listeners,
         .link_frame = bidi_link_frame,
         .find_roots = bidi_find_roots,
         .expose_roots = bidi_expose_roots,

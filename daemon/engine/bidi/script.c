@@ -106,11 +106,23 @@ Future *bidi_call_script(Frame *frame, const char *function, json_t *arguments) 
         return send_call(frame, bidi_call_params(frame, function, arguments), bidi_decode_value);
 }
 
-Future *bidi_evaluate(Surface *surface, const char *expression) {
-        return send_script(surface->top, "script.evaluate",
-                           json_pack("{ss sb s{ss}}", "expression", expression, "awaitPromise", true, "target",
-                                     "context", surface->id),
-                           decode_evaluation);
+Future *bidi_evaluate(Frame *frame, const char *source, json_t *handle) {
+        json_t *params = json_pack("{ss sb s{ss}}", handle ? "functionDeclaration" : "expression", source,
+                                   "awaitPromise", true, "target", "context", frame->id);
+
+        if (handle)
+                json_object_set_new(params, "arguments", json_pack("[O]", handle));
+        return send_script(frame, handle ? "script.callFunction" : "script.evaluate", params, decode_evaluation);
+}
+
+int bidi_share_node(Request *request, Frame *frame, unsigned node, json_t **ret) {
+        return future_await(request,
+                            send_call(frame, bidi_call_params(frame, "element", json_pack("[i]", node)), decode_node),
+                            "the page to answer", ret);
+}
+
+Future *bidi_list_listeners(Frame *frame, json_t *handle) {
+        return future_new_failed(ERROR_UNSUPPORTED, "Firefox does not tell of listeners. Chromium browsers do.");
 }
 
 /* Calls the function with each of the nodes, and gives the array of its results. */
@@ -163,9 +175,7 @@ int bidi_expose_roots(Request *request, Frame *frame, json_t *roots) {
 int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths) {
         _cleanup_json_ json_t *input = NULL;
 
-        int r = future_await(request,
-                             send_call(frame, bidi_call_params(frame, "element", json_pack("[i]", node)), decode_node),
-                             "the page to answer", &input);
+        int r = bidi_share_node(request, frame, node, &input);
         if (r < 0)
                 return r;
         return future_await(

@@ -109,8 +109,10 @@ Future *cdp_print(Surface *surface, const Paper *paper);
 
 /* script.c */
 Future *cdp_call_script(Frame *frame, const char *function, json_t *arguments);
-Future *cdp_evaluate(Surface *surface, const char *expression);
-void cdp_abort_script(Surface *surface);
+Future *cdp_evaluate(Frame *frame, const char *source, json_t *handle);
+int cdp_share_node(Request *request, Frame *frame, unsigned node, json_t **ret);
+Future *cdp_list_listeners(Frame *frame, json_t *handle);
+void cdp_abort_script(Frame *frame);
 int cdp_link_frame(Request *request, Frame *frame);
 Future *cdp_find_roots(Frame *frame);
 int cdp_expose_roots(Request *request, Frame *frame, json_t *roots);

@@ -129,6 +129,8 @@ static void on_context_created(Session *session, json_t *params) {
         json_t *context = json_object_get(params, "context");
         Frame *frame = frame_of(session, json_object_get(context, "auxData"));
 
+        if (frame && json_get_bool(json_object_get(context, "auxData"), "isDefault"))
+                json_set_string(frame->notes, "ownWorld", json_get_string(context, "uniqueId"));
         if (!frame || !streq(json_get_string(context, "name"), CDP_WORLD))
                 return;
         if (frame->document && json_equal(json_object_get(frame->notes, "context"), context))

@@ -73,20 +73,33 @@ Future *cdp_call_script(Frame *frame, const char *function, json_t *arguments) {
                              json_pack("{sb sb}", "returnByValue", true, "awaitPromise", true), decode_call);
 }
 
-Future *cdp_evaluate(Surface *surface, const char *expression) {
-        return cdp_send(surface->top->link, "Runtime.evaluate",
-                        json_pack("{ss sb sb}", "expression", expression, "returnByValue", true, "awaitPromise", true),
-                        decode_evaluation);
+static void release_handles(Frame *frame) {
+        cdp_post(frame->link, "Runtime.releaseObjectGroup", json_pack("{ss}", "objectGroup", GROUP));
+}
+
+Future *cdp_evaluate(Frame *frame, const char *source, json_t *handle) {
+        json_t *params = json_pack("{sb sb}", "returnByValue", true, "awaitPromise", true);
+
+        if (!handle) {
+                json_set_string(params, "expression", source);
+                json_set_string(params, "uniqueContextId",
+                                frame->parent ? json_get_text(frame->notes, "ownWorld") : NULL);
+                return cdp_send(frame->link, "Runtime.evaluate", params, decode_evaluation);
+        }
+
+        json_set_string(params, "functionDeclaration", source);
+        json_object_update(params, handle);
+        json_object_set_new(params, "arguments", json_pack("[O]", handle));
+
+        Future *future = cdp_send(frame->link, "Runtime.callFunctionOn", params, decode_evaluation);
+        release_handles(frame);
+        return future;
 }
 
 /* With no script running, the termination would hit the next one; so the next one is ours. */
-void cdp_abort_script(Surface *surface) {
-        cdp_post(surface->top->link, "Runtime.terminateExecution", NULL);
-        cdp_post(surface->top->link, "Runtime.evaluate", json_pack("{ss}", "expression", "0"));
-}
-
-static void release_handles(Frame *frame) {
-        cdp_post(frame->link, "Runtime.releaseObjectGroup", json_pack("{ss}", "objectGroup", GROUP));
+void cdp_abort_script(Frame *frame) {
+        cdp_post(frame->link, "Runtime.terminateExecution", NULL);
+        cdp_post(frame->link, "Runtime.evaluate", json_pack("{ss}", "expression", "0"));
 }
 
 static Future *resolve_node(Frame *frame, json_int_t node) {
@@ -169,17 +182,69 @@ int cdp_expose_roots(Request *request, Frame *frame, json_t *roots) {
         return r;
 }
 
-int cdp_set_files(Request *request, Frame *frame, unsigned node, json_t *paths) {
-        _cleanup_json_ json_t *input = NULL;
+/* Gives {objectId}, in the world of the page script. */
+static int find_element(Request *request, Frame *frame, unsigned node, json_t **ret) {
+        _cleanup_json_ json_t *element = NULL;
 
         int r = future_await(request,
                              call_function(frame, "element", json_pack("[{si}]", "value", node),
                                            json_pack("{ss}", "objectGroup", GROUP), decode_handle),
-                             "the page to answer", &input);
+                             "the page to answer", &element);
+        if (r >= 0)
+                *ret = json_pack("{ss}", "objectId", json_get_text(element, "objectId"));
+        return r;
+}
+
+int cdp_set_files(Request *request, Frame *frame, unsigned node, json_t *paths) {
+        json_t *input;
+
+        int r = find_element(request, frame, node, &input);
         if (r < 0)
                 return r;
-        r = cdp_call(request, frame->link, "DOM.setFileInputFiles",
-                     json_pack("{sO ss}", "files", paths, "objectId", json_get_text(input, "objectId")), NULL);
+        json_object_set(input, "files", paths);
+        r = cdp_call(request, frame->link, "DOM.setFileInputFiles", input, NULL);
         release_handles(frame);
         return r;
+}
+
+/* Without a context, a node resolves in the page's own world. */
+int cdp_share_node(Request *request, Frame *frame, unsigned node, json_t **ret) {
+        _cleanup_json_ json_t *described = NULL, *resolved = NULL;
+        json_t *element;
+
+        int r = find_element(request, frame, node, &element);
+        if (r >= 0)
+                r = cdp_call(request, frame->link, "DOM.describeNode", element, &described);
+        if (r >= 0)
+                r = cdp_call(request, frame->link, "DOM.resolveNode",
+                             json_pack("{sI ss}", "backendNodeId",
+                                       json_get_integer(json_object_get(described, "node"), "backendNodeId"),
+                                       "objectGroup", GROUP),
+                             &resolved);
+        if (r >= 0)
+                *ret = json_pack("{ss}", "objectId", json_get_text(json_object_get(resolved, "object"), "objectId"));
+        return r;
+}
+
+static void decode_listeners(Future *future, json_t *reply) {
+        if (reply_error(reply)) {
+                reject_gone(future, NULL);
+                return;
+        }
+
+        json_t *listeners = json_array();
+        JSON_FOREACH(each, json_object_get(json_object_get(reply, "result"), "listeners"))
+                json_array_append_new(listeners,
+                                      json_pack("{ss sb sb sb sI}", "type", json_get_text(each, "type"), "capture",
+                                                json_get_bool(each, "useCapture"), "once", json_get_bool(each, "once"),
+                                                "passive", json_get_bool(each, "passive"), "line",
+                                                json_get_integer(each, "lineNumber") + 1));
+        future_resolve(future, listeners);
+}
+
+Future *cdp_list_listeners(Frame *frame, json_t *handle) {
+        Future *future = cdp_send(frame->link, "DOMDebugger.getEventListeners", json_incref(handle), decode_listeners);
+
+        release_handles(frame);
+        return future;
 }

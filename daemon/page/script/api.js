@@ -78,6 +78,11 @@ function query(selector) {
 
 const api = {
     walk,
+    walkProse,
+    htmlOf,
+    countMatches,
+    fieldFacts: onElements(fieldFacts),
+    elementFacts: onElement(elementFacts),
     query,
     scrollPane,
     arm,
