@@ -23,9 +23,8 @@ CORNER = """(() => {
 
 class Person:
     def __init__(self, browser, task):
-        self.browser, self.task = browser, task
-        self.link = task.daemon.call("view", task=task.id)["url"]
-        browser.act("navigate", url=self.link)
+        self.browser = browser
+        browser.act("navigate", url=task.daemon.call("view", task=task.id)["url"], settle=False)
         self.sees("You are watching")
 
     def sees(self, text):
@@ -41,6 +40,9 @@ class Person:
         self.browser.act("wait", expectText=name, observe="none")
         self.browser.act("click", role="button", name=name, settle=False)
 
+    def chooses(self, task):
+        self.browser.act("click", selector=f"#tasks [data-id={json.dumps(task.id)}] button", settle=False)
+
     def takes_over(self):
         self.presses("Take over")
         self.awaits("!keyboard.disabled && !picture.hidden")
@@ -53,6 +55,10 @@ class Person:
             return [box.x + (box.width - width) / 2, box.y + (box.height - height) / 2, width, height];
         })()""")
         self.browser.act(kind, x=x + spot[0] * width, y=y + spot[1] * height, settle=False, **params)
+
+    def goes_to(self, url):
+        self.browser.act("fill", role="textbox", name="Address", text=url, settle=False)
+        self.hits("Enter")
 
     def types(self, text):
         self.browser.act("type", text=text, settle=False)
@@ -86,6 +92,7 @@ def browser(second):
 
 
 def test_a_task_blocked_at_a_sign_in_goes_on_after_a_person_signs_in(task, pages, browser):
+    task.act("resize", width=700, height=900)
     task.act("navigate", url=pages.url("sign-in.html"))
     email, submit = spot_of(task, "email"), spot_of(task, "submit")
     steps = background(task.call, "batch", timeoutMs=80000, steps=[
@@ -136,11 +143,11 @@ def test_the_picture_is_live_and_made_only_for_a_spectator(new_task, pages, brow
     task.act("navigate", url=pages.add("<body bgcolor=aqua>", host="localhost"))
     person.sees_colour("011")
 
-    browser.act("click", selector="#tasks li:last-child button", settle=False)
+    person.chooses(other)
     person.sees_colour("110")
     person.awaits(f"tabs.innerText === {json.dumps(MARKUP)}")
     assert browser.js("document.querySelectorAll('img[src=x]').length") == 0
-    other.close()
+    person.chooses(task)
     person.sees_colour("011")
     browser.act("click", selector="#tabs button:first-child", settle=False)
     person.sees_colour("010")
@@ -169,15 +176,14 @@ def test_the_agent_waits_while_a_person_has_the_task(task, pages, browser):
 
     waiting = background(task.js, "[document.title, scrollY > 0]", timeoutMs=80000)
     person.points("click", frame)
-    person.types(task.id)
-    wait_until(lambda: pages.seen(f"/typed/{task.id}"), "the keys to reach the frame")
+    person.types(str(task.daemon.port))
+    wait_until(lambda: pages.seen(f"/typed/{task.daemon.port}"), "the keys to reach the frame")
     person.points("mouse", (0.9, 0.9), action="wheel", deltaY=200)
     person.points("click", ask)
     person.sees("Your code?")
     person.types("4711\n")
     person.awaits("tabs.innerText === '4711'")
-    browser.act("fill", role="textbox", name="Address", text="file:///etc/passwd", settle=False)
-    person.hits("Enter")
+    person.goes_to(f"file://{task.daemon.log_path}")
     person.sees("fileDirs")
     assert not waiting.done()
     person.hits("Shift+Escape", "Enter")
@@ -216,7 +222,24 @@ def test_a_handoff_ends_as_the_person_says(task, pages, browser):
     task.close()
     with refused("CANCELLED", "closed"):
         plea.result()
-    person.sees("No task is open")
+    person.awaits(f"!tasks.querySelector('[data-id={task.id}]')")
+
+
+def test_a_person_moves_between_pages_and_popups(task, pages, browser):
+    popup = pages.add("<body bgcolor=blue style='height: 100vh' onclick='opener.name = `visited`; window.close()'>")
+    start = pages.add(f"<body bgcolor=red style='height: 100vh' onclick='window.open(`{popup}`)'>")
+    task.act("navigate", url=start)
+    person = Person(browser, task)
+    person.takes_over()
+    person.goes_to(pages.add("<body bgcolor=lime>"))
+    person.sees_colour("010")
+    browser.act("click", role="button", name="Back", settle=False)
+    for colour in "100", "001":
+        person.sees_colour(colour)
+        person.points("click", (0.5, 0.5))
+    person.sees_colour("100")
+    person.presses("Hand back")
+    assert task.js("[location.href, name]") == [start, "visited"]
 
 
 def test_a_link_works_once_and_holds_no_token(second, browser, tmp_path):
