@@ -100,13 +100,15 @@ function connect() {
     };
 }
 
+/** @param {string} ticket */
+const redeem = async (ticket) => (await fetch(`/ticket/${encodeURIComponent(ticket)}`)).json();
+
 /** Trades the ticket in the address for the token, which stays in this tab. */
 async function enter() {
     const ticket = location.hash.slice(1);
     history.replaceState(null, '', '/');
-    const reply = ticket && (await fetch(`/ticket/${encodeURIComponent(ticket)}`).catch(() => null));
-    if (reply && reply.ok) {
-        const { token, task } = await reply.json();
+    const { token, task } = ticket ? await redeem(ticket).catch(() => ({})) : {};
+    if (token) {
         sessionStorage.setItem('token', token);
         watch({ task });
     }
