@@ -10,6 +10,7 @@
 int ticket_make_link(Instance *instance, const char *task_id, char **ret, Error *error) {
         char code[SD_ID128_STRING_MAX];
         sd_id128_t random;
+        usec_t until = now() + LIFETIME;
 
         if (!instance->http_token)
                 return error_set(error, ERROR_UNSUPPORTED, "The viewer needs HTTP, which is off: %s.",
@@ -24,7 +25,7 @@ int ticket_make_link(Instance *instance, const char *task_id, char **ret, Error 
         if (json_array_size(instance->tickets) == TICKETS_MAX)
                 json_array_remove(instance->tickets, 0);
         json_array_append_new(instance->tickets, json_pack("{ss sI ss*}", "code", sd_id128_to_string(random, code),
-                                                           "until", (json_int_t) (now() + LIFETIME), "task", task_id));
+                                                           "until", (json_int_t) until, "task", task_id));
         *ret = xasprintf("http://127.0.0.1:%u/#%s", instance->config->port, code);
         return 0;
 }
