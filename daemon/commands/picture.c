@@ -10,12 +10,15 @@
 
 /* Browsers draw larger pictures wrongly, or not at all. */
 #define SIDE_MAX 16384
+/* Even noise then fits into one message from the browser. */
+#define PIXELS_MAX 40e6
 #define LABELS_MAX 1000
 #define DRAW_PATIENCE (500 * MSEC)
 
 /* Parts of the document. */
 typedef struct Scene {
         Box page, viewport, area;
+        double scale; /* pixels of the picture for each of the page */
 } Scene;
 
 static int save(Request *request, Tab *tab, const char *name, const json_t *picture) {
@@ -52,6 +55,7 @@ static int measure(Request *request, Tab *tab, Scene *scene) {
         int r = script_await(request, tab->surface->top, FOREVER);
         if (r >= 0)
                 r = script_call(request, tab, tab->surface->top, &extent, "extents", "[]");
+        scene->scale = MAX(json_get_number(extent, "scale"), 1);
         scene->page = box_from_json(json_object_get(extent, "page"));
         scene->viewport = box_from_json(json_object_get(extent, "viewport"));
         return r;
@@ -101,10 +105,11 @@ static int compose(Request *request, Tab *tab, Scene *scene) {
         if (r < 0)
                 return r;
 
-        if (area->width > SIDE_MAX || area->height > SIDE_MAX)
+        double side = floor(SIDE_MAX / scene->scale), width = MIN(round(area->width), side);
+        double height = MIN(round(area->height), MIN(side, floor(PIXELS_MAX / (width * scene->scale * scene->scale))));
+        if (width < round(area->width) || height < round(area->height))
                 json_set_bool(request->data, "truncated", true);
-        area->width = MIN(round(area->width), SIDE_MAX);
-        area->height = MIN(round(area->height), SIDE_MAX);
+        *area = (Box){ area->x, area->y, width, height };
         json_set_integer(request->data, "width", (json_int_t) area->width);
         json_set_integer(request->data, "height", (json_int_t) area->height);
         return 0;

@@ -6,13 +6,14 @@ ARTICLE = """<!doctype html><title>Guide</title><nav><a href=/home>Home</a></nav
 <h1>The <em>guide</em></h1>
 <p>Some <b>bold </b>text, <code>a`b</code> and a <a href='/x(1)'>link</a>.<br>Next <span hidden>unseen</span>line
 <ol start=3><li>Three<ul><li>Inner</ul><li><p>Four<p>More</ol>
-<blockquote><p>Said<p>Twice</blockquote>
+<b><blockquote><p>Said<p>Twice</blockquote></b>
 <pre><code class=language-c>if (a)
   <b>```</b>;</code></pre>
 <table><caption>Stock</caption><tr><th>Item<th>Size<th>Count
 <tr><td rowspan=2>Nut<td>a|b<td>1<tr><td colspan=2><code>x|y</code></table>
 <p># [no](link) *plain* &lt;b> snake_case<p>1. no list <img alt=Logo src=/logo.png>
-<div id=host>slotted</div><iframe src=FRAME></iframe><input type=password value=hunter2></main>
+<table><tr><td><div id=host>slotted</div><td><ul><li>Laid out</ul></table>
+<iframe src=FRAME></iframe><input type=password value=hunter2></main>
 <script>host.attachShadow({mode: 'closed'}).innerHTML = '<h3>Shadow <slot></slot></h3>'</script>"""
 
 MARKDOWN = r"""# The *guide*
@@ -47,6 +48,8 @@ Stock
 1\. no list ![Logo](SITE/logo.png)
 
 ### Shadow slotted
+
+- Laid out
 
 ## Framed
 
@@ -99,8 +102,9 @@ def test_fields_and_elements_are_described(task, pages, engine):
         </form><input aria-label=Outside><script>go.addEventListener('click', () => {}, {once: true})</script>"""))
 
     mail, key, keep = task.call("read", format="form", selector="form")["fields"]
-    assert mail.pop("validationMessage") and mail == {"ref": task.ref("textbox", "Mail"), "label": "Mail", "type": "email",
-                                                      "name": "mail", "value": "nope", "required": True, "valid": False}
+    assert mail.pop("validationMessage")
+    assert mail == {"ref": task.ref("textbox", "Mail"), "label": "Mail", "type": "email", "name": "mail",
+                    "value": "nope", "required": True, "valid": False}
     assert key["secret"] and "value" not in key and keep["checked"] and keep["valid"]
     assert "hunter2" not in str(task.call("read", format="element", ref=key["ref"]))
 

@@ -12,6 +12,7 @@ function extents() {
     const height = Math.max(pane ? measure(pane, 'scrollHeight') : 0, innerHeight);
     return {
         viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+        scale: devicePixelRatio,
         page: { x: 0, y: 0, width, height },
     };
 }
@@ -100,13 +101,19 @@ function paintMarks(pen, marks, right) {
         pen.strokeStyle = MARK_COLOURS[ref % MARK_COLOURS.length];
         pen.strokeRect(x, y, width, height);
     }
+    /** @type {Box[]} */
+    const tags = [];
     for (const [ref, x, y] of marks) {
         const width = pen.measureText(`e${ref}`).width + 4;
-        const [left, top] = [Math.min(x - 1, right - width), Math.max(0, y - MARK_HEIGHT + 2)];
+        const top = Math.max(0, y - MARK_HEIGHT + 2);
+        const tag = { x: Math.min(x - 1, right - width), y: top, width, height: MARK_HEIGHT };
+        // Nested elements share a corner, so a tag steps aside for one that it would hide.
+        for (const other of tags) if ((overlap(tag, other)?.height ?? 0) > 3) tag.x = other.x + other.width;
+        tags.push(tag);
         pen.fillStyle = MARK_COLOURS[ref % MARK_COLOURS.length];
-        pen.fillRect(left, top, width, MARK_HEIGHT);
+        pen.fillRect(tag.x, top, width, MARK_HEIGHT);
         pen.fillStyle = 'white';
-        pen.fillText(`e${ref}`, left + 2, top + MARK_HEIGHT - 3);
+        pen.fillText(`e${ref}`, tag.x + 2, top + MARK_HEIGHT - 3);
     }
 }
 

@@ -33,7 +33,13 @@ const PROSE_ARIA_ROLES = new Map([
 ]);
 /** A walk may stop inside these, since what follows does not change how their start is written. */
 const DIVISIBLE_ROLES = words('list listitem quote');
+const MARKING_ROLES = words('strong emphasis deletion code');
 const TABLE_SELECTOR = 'table, [role=table], [role=grid], [role=treegrid]';
+
+/** Whether a table only lays out what no cell of Markdown could hold. @param {Element} table */
+const isLayout = (table) =>
+    findIn(table, `${TABLE_SELECTOR}, iframe, pre`) ||
+    (findIn(table, 'li, h1, h2, h3') && !findIn(table, 'th, [role=columnheader]'));
 
 class ProseRecords extends Records {
     /** How many elements are open that must be read to their end. */
@@ -127,8 +133,9 @@ class ProseWalk extends Walk {
     proseRole(element, tag, look) {
         const given = look.traits & NOTABLE ? PROSE_ARIA_ROLES.get(attribute(element, 'role') ?? '') : undefined;
         const role = given ?? PROSE_ROLES.get(tag) ?? '';
-        // A table around other tables, frames or code only lays them out.
-        if (role === 'table') return findIn(element, `${TABLE_SELECTOR}, iframe, pre`) ? '' : role;
+        if (role === 'table') return isLayout(element) ? '' : role;
+        // A mark cannot reach across blocks.
+        if (MARKING_ROLES.has(role) && findIn(element, 'p, div, li, table, pre, h1, h2, h3')) return '';
         if (role === 'row' || role === 'cell') return this.inTable ? role : '';
         if (role === 'link') return /^(?!javascript:|data:)./.test(addressOf(element)) ? role : '';
         return look.visible || !LEAF_TAGS.has(tag) ? role : '';
