@@ -332,6 +332,8 @@
         failed (boolean): Only those that failed, or have a status from 400 up.
         request (integer): Show the request with this id, with its headers and bodies.
         wait (boolean): Wait until one that began with or after the latest act is answered, and show it.
+        har (boolean): Write them all to a file, as an HTTP Archive.
+        fd (integer): Write to this descriptor of a regular file, not to the instance's directory.
         maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
         since (integer): Only those with a higher id, such as the last of an earlier reply.
         tabId (string): Only those of this tab (default: all of the task's).

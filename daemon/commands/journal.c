@@ -3,12 +3,14 @@
 #include "page/journal.h"
 
 #include "commands/handlers.h"
+#include "commands/output.h"
 #include "page/exchange.h"
 #include "page/expect.h"
 #include "page/mask.h"
 
 /* For a body that is still arriving, or that a busy page is slow to hand over. */
 #define BODY_WAIT (5 * SEC)
+#define HAR_BODIES_MAX ((size_t) 32 * 1024 * 1024)
 
 /* Takes the value. */
 static json_t *present(const Request *request, json_t *value) {
@@ -174,13 +176,47 @@ static int await_response(Request *request, Journal *journal) {
         return r < 0 ? r : show_request(request, journal, number);
 }
 
+static int export_har(Request *request, TabSet *set) {
+        _cleanup_json_ json_t *numbers = json_array(), *descriptions = json_array();
+        usec_t until = request_bound(request, now() + BODY_WAIT);
+        const Exchange *exchange;
+        size_t size = 0;
+
+        TAILQ_FOREACH(exchange, &set->journal->exchanges, link)
+                if (is_wanted(request->params, exchange))
+                        json_array_append_new(numbers, json_integer(exchange->number));
+        JSON_FOREACH(number, numbers) {
+                json_t *description = NULL;
+
+                exchange = journal_find(set->journal, json_integer_value(number));
+                int r = exchange ? describe(request, set->journal, exchange, until, &description) : 0;
+                if (r < 0)
+                        return r;
+                size += json_string_length(json_object_get(description, "responseBody"));
+                json_array_append_new(descriptions, description);
+                if (size > HAR_BODIES_MAX)
+                        return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                            "The bodies come to more than 32 MB. Narrow the choice with url, types or "
+                                            "since.");
+        }
+
+        _cleanup_json_ json_t *har = har_make(descriptions);
+        _cleanup_(text_clear) Text text = {};
+        text_add_json(&text, har);
+        json_set_integer(request->data, "count", (json_int_t) json_array_size(descriptions));
+        return output_save(request, set->config, "network.har", text.data, text.length);
+}
+
 int command_network(Request *request, Task *task) {
         Journal *journal = task->tabs->journal;
         json_int_t number = json_get_integer(request->params, "request");
         bool wait = json_get_bool(request->params, "wait");
+        bool har = json_get_bool(request->params, "har") || json_object_get(request->params, "fd");
 
-        if (number && wait)
-                return request_fail(request, ERROR_INVALID_PARAMS, "Give only one of request and wait.");
+        if (!!number + wait + har > 1)
+                return request_fail(request, ERROR_INVALID_PARAMS, "Give only one of request, wait and har.");
+        if (har)
+                return export_har(request, task->tabs);
         if (number)
                 return show_request(request, journal, number);
         return wait ? await_response(request, journal) : list_requests(request, journal);

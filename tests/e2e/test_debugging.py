@@ -1,6 +1,8 @@
 """console and network."""
 
 import json
+from datetime import datetime
+from pathlib import Path
 
 from harness import refused, wait_until
 
@@ -81,7 +83,7 @@ def test_requests_are_listed_filtered_and_waited_for(task, pages):
         task.call("network", request=999)
 
 
-def test_bodies_outlive_their_page_and_secrets_are_masked(task, pages):
+def test_bodies_outlive_their_page_and_secrets_are_masked(task, pages, tmp_path):
     api = pages.add('{"user": "ada", "access_token": "hush1"}', headers={**JSON, "Set-Cookie": "b=hush2; Path=/added"})
     task.snapshot(pages.add("<p>Hello", headers={"Set-Cookie": "a=hush3; Path=/added"}))
     task.js(f"""fetch('{api}?password=hush4&q=1', {{method: 'POST', headers: {{Authorization: 'Bearer hush5'}},
@@ -100,6 +102,15 @@ def test_bodies_outlive_their_page_and_secrets_are_masked(task, pages):
     assert [n for n in range(1, 7) if f"hush{n}" not in revealed] == []
     cut = task.call("network", request=number, maxChars=7)
     assert (cut["responseBody"], cut["truncated"]) == ('{"user"', True)
+
+    archive = Path(task.call("network", har=True)["path"]).read_text()
+    task.ctl("network", api, "--har", "--reveal", "-o", tmp_path / "api.har")
+    [entry] = json.loads((tmp_path / "api.har").read_text())["log"]["entries"]
+    assert "hush" not in archive and "Elsewhere" in archive
+    assert entry["request"]["queryString"] == [{"name": "password", "value": "hush4"}, {"name": "q", "value": "1"}]
+    assert {"name": "Authorization", "value": "Bearer hush5"} in entry["request"]["headers"]
+    assert "hush6" in entry["request"]["postData"]["text"] and "hush1" in entry["response"]["content"]["text"]
+    assert entry["response"]["status"] == 200 and datetime.fromisoformat(entry["startedDateTime"]).year > 2000
 
 
 def test_a_flood_of_bodies_pushes_out_the_oldest(task, pages):
