@@ -107,7 +107,11 @@ test-programs: $(PROGRAMS) $(BUILD)/reference $(UNIT_TESTS)
 test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
-test-e2e: $(PROGRAMS) $(BUILD)/reference
+tests/mcp/node_modules: tests/mcp/package-lock.json
+	npm --prefix tests/mcp ci --silent --ignore-scripts --no-audit --no-fund
+	touch $@
+
+test-e2e: $(PROGRAMS) $(BUILD)/reference tests/mcp/node_modules
 	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q $(TESTS)
 
 bench:
@@ -127,6 +131,7 @@ install -D -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/dbus-1/interfaces" dbus/org.browseruse.Instance1.xml
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse" README.md $(wildcard conf/*.conf)
 install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse/docs" docs/*.md docs/*.png
+install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/browseruse/skills/browseruse" docs/skills/browseruse/SKILL.md
 install -D -m 644 -t "$(DESTDIR)$(USER_UNIT_DIR)" units/browseruse@.service units/browseruse@.socket
 sed -i 's|=/usr/bin/browserused|="$(PREFIX)/bin/browserused"|' "$(DESTDIR)$(USER_UNIT_DIR)/browseruse@.service"
 endef

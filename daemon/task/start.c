@@ -1,8 +1,7 @@
 /* Opening tasks, and the browser for them. Only one request at a time starts a browser, since the browser is in its
  * place before the first wait; the others wait until it runs or has ended, and look again. */
 
-#include <sys/random.h>
-
+#include "base/random.h"
 #include "task/instance.h"
 
 /* Tasks that are still starting hold nothing of this browser, and get the next. */
@@ -99,11 +98,7 @@ static int open_tabs(Request *request, Instance *instance, Task *task, const Wis
 
 /* Random, so that an id from before a restart does not name somebody else's task. */
 static char *make_id(void) {
-        uint32_t number;
-
-        if (getrandom(&number, sizeof(number), 0) < 0)
-                abort();
-        return xasprintf("task-%08x", number);
+        return xasprintf("task-%08x", (uint32_t) random_number());
 }
 
 static void discard(Instance *instance, Task *task, ErrorCode code, const char *message) {

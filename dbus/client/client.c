@@ -12,12 +12,34 @@
 /* Every request has a deadline in the daemon, which knows better what it is waiting for. */
 #define NO_TIMEOUT UINT64_MAX
 
-void client_clear(Client *client) {
-        sd_bus_close_unref(client->bus);
-        for (size_t i = 0; i < client->n_files; i++)
-                closep(&client->files[i]);
-        free(client->files);
+void client_reset(Client *client) {
+        for (; client->n_files > 0; client->n_files--)
+                closep(&client->files[client->n_files - 1]);
+        free(TAKE_PTR(client->files));
         error_clear(&client->error);
+        client->outcome_unknown = false;
+}
+
+void client_disconnect(Client *client) {
+        client->bus = sd_bus_close_unref(client->bus);
+}
+
+void client_clear(Client *client) {
+        client_disconnect(client);
+        client_reset(client);
+}
+
+void client_catch_up(Client *client) {
+        int r = client->bus ? 1 : 0;
+
+        while (r > 0)
+                r = sd_bus_process(client->bus, NULL);
+        if (r < 0)
+                client_disconnect(client);
+}
+
+json_t *client_failure(const Client *client) {
+        return json_pack("{sb s{ss ss ss}}", "ok", false, "error", "code", error_code_name(client->error.code), "message", client->error.message, "actionStatus", client->outcome_unknown ? "unknown" : "not-started");
 }
 
 static int fail_absent(Client *client) {
@@ -90,26 +112,24 @@ static int fail_call(Client *client, const sd_bus_error *error, int r) {
                            client->port, error->message ?: strerror(-r));
 }
 
-json_t *client_read_event(sd_bus_message *message, const char **ret_type) {
-        _cleanup_(descriptors_clear) Descriptors descriptors = {};
-        _cleanup_(error_clear) Error error = {};
-        json_t *data = NULL;
+static void print_progress(Client *client, const char *type, const json_t *event) {
+        _cleanup_(text_clear) Text line = {};
 
-        if (sd_bus_message_is_signal(message, BUS_INTERFACE, "Progress") > 0 &&
-            sd_bus_message_read(message, "ss", NULL, ret_type) > 0)
-                variant_read(message, SIZE_MAX, &descriptors, &data, &error);
-        return data;
+        print_text(&line, json_get_text(event, "message"));
+        fprintf(stderr, "%s\n", text_string(&line));
 }
 
 static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
-        _cleanup_(text_clear) Text line = {};
+        _cleanup_(descriptors_clear) Descriptors descriptors = {};
+        _cleanup_(error_clear) Error problem = {};
+        _cleanup_json_ json_t *event = NULL;
+        Client *client = userdata;
         const char *type;
-        _cleanup_json_ json_t *event = client_read_event(message, &type);
 
-        if (event) {
-                print_text(&line, json_get_text(event, "message"));
-                fprintf(stderr, "%s\n", text_string(&line));
-        }
+        if (sd_bus_message_is_signal(message, BUS_INTERFACE, "Progress") > 0 &&
+            sd_bus_message_read(message, "ss", NULL, &type) > 0 &&
+            variant_read(message, SIZE_MAX, &descriptors, &event, &problem) >= 0)
+                (client->on_event ?: print_progress)(client, type, event);
         return 0;
 }
 
@@ -119,16 +139,19 @@ static int on_reply(sd_bus_message *message, void *userdata, sd_bus_error *error
 }
 
 /* Like sd_bus_call(), which would hold back the reports of progress until the end. */
-static int await_reply(sd_bus *bus, sd_bus_message *call, sd_bus_error *error, sd_bus_message **ret) {
+static int await_reply(Client *client, sd_bus_message *call, sd_bus_error *error, sd_bus_message **ret) {
         _cleanup_(sd_bus_slot_unrefp) sd_bus_slot *filter = NULL, *pending = NULL;
+        sd_bus *bus = client->bus;
 
-        int r = sd_bus_add_filter(bus, &filter, on_message, NULL);
+        int r = sd_bus_add_filter(bus, &filter, on_message, client);
+        if (r >= 0 && client->follows_steps)
+                r = sd_bus_call_method_async(bus, NULL, sd_bus_message_get_destination(call), BUS_OBJECT, BUS_INTERFACE, "Subscribe", NULL, NULL, NULL);
         if (r >= 0)
                 r = sd_bus_call_async(bus, &pending, call, on_reply, ret, NO_TIMEOUT);
         while (r >= 0 && !*ret) {
                 r = sd_bus_process(bus, NULL);
                 if (r == 0)
-                        r = sd_bus_wait(bus, NO_TIMEOUT);
+                        r = client->on_wait ? client->on_wait(client) : sd_bus_wait(bus, NO_TIMEOUT);
         }
         return *ret ? sd_bus_error_copy(error, sd_bus_message_get_error(*ret)) : r;
 }
@@ -150,7 +173,7 @@ int client_call(Client *client, const char *method, json_t *params, char **reply
                 return r;
         r = make_call(client, text, &call);
         if (r >= 0)
-                r = await_reply(client->bus, call, &error, &response);
+                r = await_reply(client, call, &error, &response);
         if (r >= 0)
                 r = sd_bus_message_read(response, "s", &answer);
         if (r < 0)

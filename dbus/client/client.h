@@ -7,7 +7,9 @@
 #include "base/error.h"
 #include "base/json.h"
 
-typedef struct Client {
+typedef struct Client Client;
+
+struct Client {
         unsigned port;
         const char *task;
         bool system;
@@ -19,9 +21,25 @@ typedef struct Client {
 
         Error error;
         bool outcome_unknown; /* the instance left in the middle of a call */
-} Client;
 
+        bool follows_steps; /* hears all events during a call, not only those of its progress */
+        /* Optional. The first is instead of printing progress. The second sleeps until the bus has news, or returns a
+         * negative errno to give the call up. */
+        void (*on_event)(Client *client, const char *type, const json_t *event);
+        int (*on_wait)(Client *client);
+        void *userdata;
+};
+
+/* Forgets the files and the failure of a call. */
+void client_reset(Client *client);
+void client_disconnect(Client *client);
 void client_clear(Client *client);
+
+/* Between calls: discards what has arrived, and disconnects if the instance has left. */
+void client_catch_up(Client *client);
+
+/* The client's own failure, as an envelope like the daemon's. */
+json_t *client_failure(const Client *client);
 
 #define client_fail(client, code, ...) error_set(&(client)->error, code, __VA_ARGS__)
 
@@ -30,9 +48,6 @@ int client_connect(Client *client);
 
 /* Replaces *reply with the envelope as text, which spares --json from parsing a large snapshot. */
 int client_call(Client *client, const char *method, json_t *params, char **reply);
-
-/* The data of the signal Progress, or NULL for any other message. */
-json_t *client_read_event(sd_bus_message *message, const char **ret_type);
 
 bool reply_is_ok(const char *reply);
 /* Whether it failed with this code, and before anything was done. */

@@ -26,15 +26,6 @@ static void print_reply(const Client *client, const char *reply) {
         fputs(text_string(&complaint), stderr);
 }
 
-/* The client's own failures read like the daemon's. */
-static char *failure_envelope(const Client *client) {
-        _cleanup_json_ json_t *envelope = json_pack(
-                "{sb s{ss ss ss}}", "ok", false, "error", "code", error_code_name(client->error.code), "message",
-                client->error.message, "actionStatus", client->outcome_unknown ? "unknown" : "not-started");
-
-        return json_dumps(envelope, JSON_COMPACT);
-}
-
 static int run(Client *client, char **words, char **reply) {
         _cleanup_(arguments_clear) Arguments arguments = {};
         const Verb *verb = &arguments.verb;
@@ -61,8 +52,10 @@ int main(int argc, char **argv) {
 
         int r = run(&client, argv + 1, &reply);
         if (r < 0) {
+                _cleanup_json_ json_t *failure = client_failure(&client);
+
                 free(reply);
-                reply = failure_envelope(&client);
+                reply = json_dumps(failure, JSON_COMPACT);
         }
         if (reply)
                 print_reply(&client, reply);

@@ -9,6 +9,7 @@
 #include "client/help.h"
 #include "client/launch.h"
 #include "client/output.h"
+#include "client/mcp.h"
 #include "client/view.h"
 #include "schema/names.h"
 
@@ -23,7 +24,7 @@ static int check(Client *client, const char *method, json_t *params) {
         return schema_validate(method, copy, &command, &client->error);
 }
 
-static int hand_over_file(Client *client, const char *path, json_t *files) {
+int verb_hand_over_file(Client *client, const char *path, json_t *files) {
         /* Without O_NONBLOCK, opening a named pipe would hang. */
         _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
         struct stat st;
@@ -45,7 +46,7 @@ static int hand_over_files(Client *client, json_t *params) {
         if (json_array_size(paths) > FILES_MAX)
                 return client_fail(client, ERROR_INVALID_PARAMS, "One call takes at most %d files.", FILES_MAX);
         JSON_FOREACH(path, paths) {
-                int r = hand_over_file(client, json_string_value(path), files);
+                int r = verb_hand_over_file(client, json_string_value(path), files);
                 if (r < 0)
                         return r;
         }
@@ -203,6 +204,13 @@ static const Verb own_verbs[] = {
                                            { "params", PARAM_OBJECT, .summary = "Its parameters" },
                                            {} },
                 .run = run_call,
+        },
+        {
+                .name = "mcp",
+                .summary = "Serve the Model Context Protocol on stdin and stdout, with a task of its own",
+                .params = (const Param[]){ { "allTools", PARAM_BOOLEAN, .summary = "Offer every task command" }, {} },
+                .borrowed = STRV("start"),
+                .run = mcp_run,
         },
         {
                 .name = "help",

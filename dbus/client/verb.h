@@ -29,3 +29,6 @@ int verb_find(const char *word, Verb *ret, Error *error);
 /* All that it takes, own and borrowed, in a new list that ends with a parameter without a name. */
 Param *verb_params(const Verb *verb) __attribute__((returns_nonnull));
 const Param *param_find(const Param *params, const char *name);
+
+/* Opens a file for the next call, and adds its {name, fd} to a list. */
+int verb_hand_over_file(Client *client, const char *path, json_t *files);

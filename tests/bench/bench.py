@@ -130,14 +130,19 @@ def add_means(table):
             table[f"Snapshot, geometric mean, {unit}"][name] = statistics.geometric_mean(cells[name] for cells in rows)
 
 
+def ratio(cells, ours, peers):
+    best = min((cells[peer.name] for peer in peers if peer.name in cells), default=None)
+    return f"{best / cells[ours.name]:.1f}" if best and ours.name in cells else ""
+
+
 def print_table(table, names):
-    peers = [peer.name for peer in drivers.PEERS]
-    print("| Work |", " | ".join(names), "| Best peer ÷ browseruse |\n|---|" + "--:|" * (len(names) + 1))
+    servers = [peer for peer in drivers.PEERS if issubclass(peer, drivers.McpServer)]
+    print("| Work |", " | ".join(names), "| Best peer ÷ browseruse | Best MCP peer ÷ browseruse MCP |")
+    print("|---|" + "--:|" * (len(names) + 2))
     for row, cells in sorted(table.items(), key=lambda item: (item[0].split(",")[0], item[0][-2:])):
-        best = min((value for name, value in cells.items() if name in peers), default=None)
-        ratio = f"{best / cells['browseruse']:.1f}" if best and "browseruse" in cells else ""
         figures = (f"{cells[name]:,.{int(cells[name] < 100)}f}" if name in cells else "" for name in names)
-        print(f"| {row} |", " | ".join(figures), f"| {ratio} |")
+        print(f"| {row} |", " | ".join(figures), f"| {ratio(cells, drivers.Browseruse, drivers.PEERS)}",
+              f"| {ratio(cells, drivers.BrowseruseMcp, servers)} |")
 
 
 def main():

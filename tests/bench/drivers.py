@@ -1,5 +1,6 @@
 """Each tool behind the same few calls. A timed call returns (milliseconds, result); a tool lacks what it cannot do."""
 
+import base64
 import json
 import os
 import platform
@@ -8,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -101,6 +103,57 @@ class Browseruse(Driver):
 class BrowseruseFirefox(Browseruse):
     name = "browseruse on Firefox"
     browser = "firefox"
+
+
+class Commands:
+    """The timed calls, for a driver that keeps a connection to browseruse and has command()."""
+
+    def open(self, url):
+        self.command("act", kind="navigate", url=url, observe="none")
+
+    def snapshot(self):
+        return self.command("snapshot", maxChars=0)
+
+    def settled_click(self, ref):
+        return self.command("act", kind="click", ref=ref)
+
+    def click(self, ref):
+        return self.command("act", kind="click", ref=ref, settle=False)
+
+    def type(self, ref, text):
+        return self.command("act", kind="type", ref=ref, text=text, settle=False)
+
+    def fill(self, ref, text):
+        return self.command("act", kind="fill", ref=ref, text=text, settle=False)
+
+
+class BrowseruseHttp(Commands, Browseruse):
+    name = "browseruse by HTTP"
+
+    def post(self, method, params):
+        self.connection.request("POST", "/command", json.dumps({"id": "default", "method": method, "params": params}),
+                                {"Authorization": f"Bearer {self.token}"})
+        reply = json.load(self.connection.getresponse())
+        assert reply["ok"], reply
+        return reply["data"]
+
+    def command(self, method, /, **params):
+        ms, data = timed(self.post, method, params)
+        return ms, data.get("text") or data.get("diff") or data.get("path")
+
+    def start(self, url):
+        """The daemon's own start counts, and so does the first snapshot."""
+        self.port = getattr(self, "port", None) or free_port()
+        ms, token = self.ctl("token")
+        self.token, self.connection = token.strip(), HTTPConnection("127.0.0.1", self.port)
+        return ms + self.command("start", browser=self.browser)[0] + self.command("snapshot", url=url)[0], None
+
+    def js(self, expression):
+        return self.post("evaluate", {"expression": expression}).get("result")
+
+    def screenshot(self, path):
+        ms, made = self.command("screenshot")
+        return ms, shutil.copy(made, path)
 
 
 class Playwright(Driver):
@@ -231,6 +284,29 @@ class McpServer(Driver):
         return json.loads(unquote(re.search(r"<<([^ >]*)>>", text)[1]))
 
 
+class BrowseruseMcp(Commands, McpServer, Browseruse):
+    name = "browseruse MCP"
+    command = McpServer.tool
+    pid = Browseruse.pid
+
+    def start(self, url):
+        """The daemon's own start counts."""
+        self.port = getattr(self, "port", None) or free_port()
+        self.connect(BUILD / "browserusectl", "--port", str(self.port), "mcp", "--browser", self.browser)
+        return self.tool("snapshot", url=url)
+
+    def stop(self):
+        McpServer.stop(self)
+        Browseruse.stop(self)
+
+    def evaluate(self, function):
+        return self.tool("evaluate", expression=f"({function})()")[1]
+
+    def screenshot(self, path):
+        ms, result = timed(self.request, "tools/call", {"name": "screenshot"})
+        return ms, Path(path).write_bytes(base64.b64decode(result["content"][1]["data"]))
+
+
 class PlaywrightMcp(McpServer):
     name = "Playwright MCP"
     REF = Playwright.REF
@@ -300,5 +376,5 @@ class DevtoolsMcp(McpServer):
         return self.tool("take_screenshot", filePath=path)
 
 
-OURS = [Browseruse, BrowseruseFirefox]
+OURS = [Browseruse, BrowseruseHttp, BrowseruseMcp, BrowseruseFirefox]
 PEERS = [Playwright, AgentBrowser, PlaywrightMcp, DevtoolsMcp]

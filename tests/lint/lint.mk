@@ -3,7 +3,7 @@ SHELL_FILES = $(shell grep -rlE '^#!.*/(ba)?sh$$' .ci packaging tests --exclude-
 NODE_TOOLS := tests/lint/node_modules/.bin
 
 LINTERS := lint-format lint-includes lint-python lint-shell lint-javascript lint-types lint-c
-PRETTIER := $(NODE_TOOLS)/prettier --config tests/lint/prettier.json --log-level warn "{daemon,tests/bench}/**/*.{js,mjs}"
+PRETTIER := $(NODE_TOOLS)/prettier --config tests/lint/prettier.json --log-level warn "{daemon,tests/bench,tests/mcp}/**/*.{js,mjs}"
 
 .PHONY: lint format $(LINTERS)
 

@@ -24,11 +24,22 @@ static char *headers_for(const char *name, const char *others) {
         return xasprintf("Content-Type: %s\r\n%s", type ?: "application/octet-stream", others);
 }
 
+static bool is_produced(const Config *config, const char *path) {
+        _cleanup_free_ char *outputs = xasprintf("%s/files", config->cache_dir);
+
+        STRV_FOREACH(directory, STRV(config->download_dir, outputs)) {
+                _cleanup_free_ char *resolved = path_resolve(directory);
+
+                if (path_is_within(path, resolved))
+                        return true;
+        }
+        return false;
+}
+
 void http_serve_file(HttpPeer *peer) {
         const Config *config = peer->instance->config;
-        _cleanup_free_ char *root = path_resolve(config->download_dir);
         _cleanup_free_ char *path = realpath(peer->path + strlen("/files"), NULL);
-        _cleanup_close_ int fd = path && path_is_within(path, root)
+        _cleanup_close_ int fd = path && is_produced(config, path)
                                          ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY | O_NONBLOCK)
                                          : -1;
         _cleanup_(error_clear) Error error = {};
@@ -36,8 +47,7 @@ void http_serve_file(HttpPeer *peer) {
 
         if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || policy_check_descriptor(config, fd, &error) < 0) {
                 http_reply_error(peer, HTTP_STATUS_NOT_FOUND, ERROR_INVALID_PARAMS,
-                                 "There is no such file below %s. Put /files before the path that a command gave.",
-                                 root);
+                                 "No command has made this file, or it is gone. Put /files before the path that a command gave.");
                 return;
         }
 

@@ -5,14 +5,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/random.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "base/loop.h"
+#include "base/random.h"
 #include "frontend/http/peer.h"
 
 #define PEERS_MAX 512
@@ -76,17 +77,14 @@ static int make_token(Instance *instance, bool keep, Error *error) {
         _cleanup_free_ char *path = xasprintf("%s/token", instance->config->runtime_dir);
         _cleanup_close_ int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC | (keep ? 0 : O_TRUNC), 0600);
         _cleanup_(text_clear) Text token = {};
-        unsigned char bytes[TOKEN_LENGTH / 2];
         char old[TOKEN_LENGTH];
 
         if (fd >= 0 && read(fd, old, sizeof(old)) == sizeof(old)) {
                 instance->http_token = xstrndup(old, sizeof(old));
                 return 0;
         }
-        if (getrandom(bytes, sizeof(bytes), 0) != sizeof(bytes))
-                return error_set(error, ERROR_INTERNAL_ERROR, "cannot make a token: %m");
-        for (size_t i = 0; i < sizeof(bytes); i++)
-                text_printf(&token, "%02x", bytes[i]);
+        while (token.length < TOKEN_LENGTH)
+                text_printf(&token, "%016" PRIx64, random_number());
         if (fd < 0 || pwrite(fd, token.data, token.length, 0) != TOKEN_LENGTH)
                 return error_set(error, ERROR_INTERNAL_ERROR, "cannot write %s: %m", path);
         instance->http_token = text_take(&token);

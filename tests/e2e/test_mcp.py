@@ -1,0 +1,171 @@
+"""browserusectl mcp, as the client of the official SDK sees it."""
+
+import base64
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from harness import BUILD, PATIENCE, ROOT, free_port, wait_until
+from harness.daemon import SANITIZER_REPORT
+from harness.task import find_ref
+from harness.web import Web
+
+FENCE = re.compile(r"\[untrusted page content (\w+): .*?\]\n(.*)\[end of untrusted page content \1\]\n", re.S)
+FOREVER = {"method": "evaluate", "params": {"expression": "new Promise(() => {})"}}
+
+
+class Mcp:
+    def __init__(self, process):
+        self.process = process
+
+    def ask(self, method, params=None, **options):
+        print(json.dumps([method, params, options]), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+    def call(self, tool, /, cancel_at=None, **arguments):
+        return self.ask("callTool", {"name": tool, "arguments": arguments}, cancelAt=cancel_at)
+
+    def page(self, tool, /, **arguments):
+        """What a tool that succeeds tells of the page."""
+        result = self.call(tool, **arguments)
+        assert not result["isError"], result
+        return FENCE.fullmatch(result["content"][0]["text"])[2]
+
+    def error(self, tool, /, **arguments):
+        result = self.call(tool, **arguments)
+        assert result["isError"], result
+        return result["content"][0]["text"]
+
+
+def server(port, *options):
+    return [BUILD / "browserusectl", "--port", str(port), "mcp", *options]
+
+
+@contextmanager
+def connect(home, port, *options, cwd=None):
+    with subprocess.Popen(["node", ROOT / "tests/mcp/client.mjs", *server(port, *options)], env=home.env, cwd=cwd,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as client:
+        yield Mcp(client)
+        _, complaints = client.communicate(timeout=PATIENCE)
+        assert client.returncode == 0 and not SANITIZER_REPORT.search(complaints), complaints
+
+
+def own_tasks(daemon):
+    return [task["id"] for task in daemon.call("list_tasks")["tasks"] if task["id"].startswith("mcp-")]
+
+
+def line(number, method, **params):
+    return json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}) + "\n"
+
+
+def test_the_sidebar_walk_beside_a_second_client(shared, task, pages):
+    with connect(shared.home, shared.port) as mcp, connect(shared.home, shared.port) as other:
+        def sidebar_is_shown():
+            return 'link "苍鹭"' in mcp.page("snapshot")
+
+        page = mcp.page("snapshot", url=pages.url("blog.html"))
+        other.page("snapshot", url=pages.add("<h1>Elsewhere</h1>"))
+        assert "title: 河边笔记" in page and sidebar_is_shown() and len(own_tasks(shared)) == 2
+        button = find_ref(page, "button", "切换侧边栏")
+        assert '- navigation "侧边栏"' in mcp.page("act", kind="click", ref=button) and not sidebar_is_shown()
+        mcp.page("act", kind="click", ref=button)
+        assert sidebar_is_shown()
+        mcp.page("act", kind="resize", width=800, height=600)
+        assert not sidebar_is_shown() and 'heading "Elsewhere"' in other.page("snapshot")
+
+        text, image = mcp.call("screenshot")["content"]
+        path = re.search("^path: (.*)", text["text"], re.M)[1]
+        assert (image["type"], image["mimeType"]) == ("image", "image/png")
+        assert base64.b64decode(image["data"], validate=True) == Path(path).read_bytes()
+        assert Web.of(shared).get(f"/files{path}").read() == Path(path).read_bytes()
+
+        mcp.page("act", kind="navigate", url=pages.url("blog.html?again"))
+        refusal = mcp.error("act", kind="click", ref=button)
+        assert refusal.startswith("STALE_ELEMENT") and "snapshot" in refusal and "safe to try again" in refusal
+    wait_until(lambda: not own_tasks(shared), "the tasks to be closed")
+
+
+def test_progress_cancellation_and_uploads(shared, task, pages, tmp_path):
+    project = tmp_path / "project"
+    (project / ".git").mkdir(parents=True)
+    for name in "project/note.txt", "project/.env", "project/.git/config", "outside.txt":
+        (tmp_path / name).write_text(name)
+    (project / "link.txt").symlink_to(tmp_path / "outside.txt")
+
+    with connect(shared.home, shared.port, cwd=project) as mcp:
+        def upload(path):
+            return {"kind": "upload", "selector": "input", "paths": [path]}
+
+        url = pages.add("<input type=file>")
+        result = mcp.call("batch", steps=[{"method": "snapshot", "params": {"url": url}},
+                                          {"method": "act", "params": upload("note.txt")},
+                                          {"method": "act", "params": {"kind": "wait", "delayMs": 200}}])
+        numbers = [report["progress"] for report in result["progress"]]
+        assert not result["isError"] and numbers == sorted(set(numbers))
+        assert {f"snapshot {url}", "upload input"} <= {report["message"] for report in result["progress"]}
+        assert mcp.page("evaluate", expression="document.querySelector('input').files[0].text()") == \
+            "project/note.txt\n"
+        for path in ".env", ".git/config", "../outside.txt", "link.txt":
+            assert mcp.error("act", **upload(path)).startswith("POLICY_DENIED"), path
+
+        assert "abort" in mcp.call("batch", "evaluate", steps=[FOREVER], timeoutMs=600000)["thrown"]
+        assert "abort" in mcp.call("evaluate", "evaluate", **FOREVER["params"], timeoutMs=600000)["thrown"]
+        assert mcp.page("evaluate", expression="location.href") == url + "\n"
+
+        shared.call("close", *own_tasks(shared))
+        assert "Earlier refs are void" in mcp.call("snapshot")["content"][0]["text"]
+
+
+def test_the_tools_are_few_small_and_flat(home):
+    with connect(home, free_port()) as mcp, connect(home, free_port(), "--all-tools") as full:
+        tools, more = mcp.ask("listTools")["tools"], full.ask("listTools")["tools"]
+        assert "no such tool" in mcp.call("emulate")["thrown"]
+        assert "not among" in mcp.error("batch", steps=[{"method": "emulate"}])
+        assert "Did you mean click" in mcp.error("act", kind="clik")
+    names = {tool["name"] for tool in tools}
+    assert {"snapshot", "act"} <= names and len(names) <= 12
+    assert len(json.dumps(tools, separators=(",", ":"))) < 10000
+    assert names | {"emulate"} <= {tool["name"] for tool in more} - {"get_token", "shutdown", "close"}
+    assert not re.search(r'"(oneOf|anyOf|allOf|\$ref|get_token|shutdown)"', json.dumps(more))
+    assert not list(home.runtime.iterdir()), "nothing is started before a tool runs"
+
+
+def test_it_starts_the_instance_and_survives_bad_lines(home):
+    port = free_port()
+    lines = ["{\n", "[]\n", "\n", "x" * (17 << 20) + "\n", line(1, "resources/list"),
+             line(2, "tools/call", name="evaluate", arguments={"expression": "navigator.userAgent"})]
+    try:
+        done = home.run(*server(port, "--browser", "chromium", "--headless"), input="".join(lines))
+        *errors, last = map(json.loads, done.stdout.splitlines())
+        assert [reply["error"]["code"] for reply in errors] == [-32700, -32600, -32600, -32601]
+        assert "HeadlessChrome" in last["result"]["content"][0]["text"] and done.returncode == 0
+
+        def tasks():
+            return json.loads(home.ctl("--port", port, "--json", "list-tasks").stdout)["data"]["tasks"]
+
+        assert tasks() == []
+        with subprocess.Popen(server(port), env=home.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            process.stdin.write(line(1, "tools/call", name="batch",
+                                     arguments={"steps": [FOREVER], "timeoutMs": 600000}).encode())
+            process.stdin.flush()
+            wait_until(lambda: [task["state"] for task in tasks()] == ["busy"])
+            process.terminate()
+            assert process.wait(PATIENCE) == 0 and tasks() == []
+    finally:
+        for pid in home.processes():
+            if os.path.realpath(f"/proc/{pid}/exe").endswith("browserused"):
+                os.kill(pid, signal.SIGTERM)
+
+
+def test_the_commands_of_the_skill_are_valid(home):
+    skill = (ROOT / "docs/skills/browseruse/SKILL.md").read_text()
+    commands = [shlex.split(text, comments=True) for text in re.findall(r"^browserusectl (.*)", skill, re.M)]
+    assert len(commands) > 5 and all(words[0] == "--id" for words in commands)
+    for words in commands:
+        # Usage is checked first, and only then is the system bus, which is not there, looked for.
+        home.ctl("--system", *words, status=3, env={"DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={home.runtime}/absent"})
