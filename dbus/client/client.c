@@ -39,7 +39,9 @@ void client_catch_up(Client *client) {
 }
 
 json_t *client_failure(const Client *client) {
-        return json_pack("{sb s{ss ss ss}}", "ok", false, "error", "code", error_code_name(client->error.code), "message", client->error.message, "actionStatus", client->outcome_unknown ? "unknown" : "not-started");
+        return json_pack("{sb s{ss ss ss}}", "ok", false, "error", "code", error_code_name(client->error.code),
+                         "message", client->error.message, "actionStatus",
+                         client->outcome_unknown ? "unknown" : "not-started");
 }
 
 static int fail_absent(Client *client) {
@@ -145,7 +147,8 @@ static int await_reply(Client *client, sd_bus_message *call, sd_bus_error *error
 
         int r = sd_bus_add_filter(bus, &filter, on_message, client);
         if (r >= 0 && client->follows_steps)
-                r = sd_bus_call_method_async(bus, NULL, sd_bus_message_get_destination(call), BUS_OBJECT, BUS_INTERFACE, "Subscribe", NULL, NULL, NULL);
+                r = sd_bus_call_method_async(bus, NULL, sd_bus_message_get_destination(call), BUS_OBJECT, BUS_INTERFACE,
+                                             "Subscribe", NULL, NULL, NULL);
         if (r >= 0)
                 r = sd_bus_call_async(bus, &pending, call, on_reply, ret, NO_TIMEOUT);
         while (r >= 0 && !*ret) {

@@ -199,6 +199,17 @@ def test_through_a_bus(on_bus, pages):
     assert "after 24000 ms" in daemon.home.run(*command("new Promise(() => {})"), "--timeout=80").stderr
 
 
+def test_progress_is_broadcast_on_the_session_bus(on_bus, home):
+    daemon, _ = on_bus
+    with subprocess.Popen(["gdbus", "monitor", "--address", f"unix:path={home.runtime}/bus", "--dest",
+                           f"org.browseruse.Port{daemon.port}"], stdout=subprocess.PIPE) as monitor:
+        os.set_blocking(monitor.stdout.fileno(), False)
+        try:
+            wait_until(lambda: daemon.call("list_tasks") and b".Progress ('', 'done'" in (monitor.stdout.read() or b""))
+        finally:
+            monitor.terminate()
+
+
 def test_the_name_has_one_owner_and_the_socket_outlives_the_bus(on_bus, home):
     daemon, _ = on_bus
     second = home.run(BUILD / "browserused", "--port", daemon.port,

@@ -6,6 +6,8 @@ import os
 import re
 import shlex
 import signal
+import socket
+import struct
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,6 +59,15 @@ def connect(home, port, *options, cwd=None):
 
 def own_tasks(daemon):
     return [task["id"] for task in daemon.call("list_tasks")["tasks"] if task["id"].startswith("mcp-")]
+
+
+def stop_daemon(home, port):
+    """Ends the one that a server has spawned in this home, and which listens on its socket."""
+    with socket.socket(socket.AF_UNIX) as peer:
+        peer.connect(str(home.runtime / f"browseruse/{port}/bus"))
+        pid, _, _ = struct.unpack("3i", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+    os.kill(pid, signal.SIGTERM)
+    wait_until(lambda: pid not in home.processes(), "the daemon to end")
 
 
 def line(number, method, **params):
@@ -156,10 +167,13 @@ def test_it_starts_the_instance_and_survives_bad_lines(home):
             wait_until(lambda: [task["state"] for task in tasks()] == ["busy"])
             process.terminate()
             assert process.wait(PATIENCE) == 0 and tasks() == []
+
+        with connect(home, port) as mcp:
+            mcp.page("snapshot")
+            stop_daemon(home, port)
+            assert "Earlier refs are void" in mcp.call("snapshot")["content"][0]["text"]
     finally:
-        for pid in home.processes():
-            if os.path.realpath(f"/proc/{pid}/exe").endswith("browserused"):
-                os.kill(pid, signal.SIGTERM)
+        stop_daemon(home, port)
 
 
 def test_the_commands_of_the_skill_are_valid(home):

@@ -1,29 +1,29 @@
 // The official client, remote-controlled by test_mcp.py. Its arguments are the server's command. Each line of input
 // is [method, params, options], and gets one line of output.
-import process from "node:process";
-import { createInterface } from "node:readline";
+import process from 'node:process';
+import { createInterface } from 'node:readline';
 
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 
 const [command, ...args] = process.argv.slice(2);
-const client = new Client({ name: "test", version: "1" });
+const client = new Client({ name: 'test', version: '1' });
 await client.connect(new StdioClientTransport({ command, args, env: process.env }));
 
 async function call(params, { cancelAt }) {
-  const controller = new globalThis.AbortController();
-  const progress = [];
-  const onprogress = (report) => {
-    progress.push(report);
-    if (report.message === cancelAt) controller.abort();
-  };
-  const result = await client.callTool(params, undefined, { onprogress, signal: controller.signal, timeout: 600000 });
-  return { ...result, progress };
+    const controller = new globalThis.AbortController();
+    const progress = [];
+    const onprogress = (report) => {
+        progress.push(report);
+        if (report.message === cancelAt) controller.abort();
+    };
+    const result = await client.callTool(params, undefined, { onprogress, signal: controller.signal, timeout: 600000 });
+    return { ...result, progress };
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const [method, params, options] = JSON.parse(line);
-  const pending = method === "callTool" ? call(params, options) : client[method]();
-  process.stdout.write(JSON.stringify(await pending.catch((error) => ({ thrown: String(error) }))) + "\n");
+    const [method, params, options] = JSON.parse(line);
+    const pending = method === 'callTool' ? call(params, options) : client[method]();
+    process.stdout.write(JSON.stringify(await pending.catch((error) => ({ thrown: String(error) }))) + '\n');
 }
 await client.close();

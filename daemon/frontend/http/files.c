@@ -47,7 +47,8 @@ void http_serve_file(HttpPeer *peer) {
 
         if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || policy_check_descriptor(config, fd, &error) < 0) {
                 http_reply_error(peer, HTTP_STATUS_NOT_FOUND, ERROR_INVALID_PARAMS,
-                                 "No command has made this file, or it is gone. Put /files before the path that a command gave.");
+                                 "No command has made this file, or it is gone. Put /files before the path that a "
+                                 "command gave.");
                 return;
         }
 
