@@ -8,8 +8,8 @@
 #include "base/suggest.h"
 #include "client/help.h"
 #include "client/launch.h"
-#include "client/output.h"
 #include "client/mcp.h"
+#include "client/output.h"
 #include "client/view.h"
 #include "schema/names.h"
 

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from gi.repository import GLib
+from gi.repository import Gio, GLib
 
 from harness import BUILD, ROOT, wait_until
 from harness.daemon import INTERFACE, OBJECT, SANITIZER_REPORT
@@ -187,6 +187,17 @@ def test_the_system_bus_admits_root_and_the_group_only(tmp_path, pages):
     for words in ["start", "--endpoint", "ws://127.0.0.1:1"], ["start", "--profile", "user"], ["login"], \
             ["start", "--user-data-dir", tmp_path], ["profile", "clone", "x", tmp_path]:
         assert "POLICY_DENIED" in run(*ctl, "--id", "other", *words, status=1)
+
+    # A broadcast would reach every user, so a match alone brings no events.
+    bus, heard = Gio.bus_get_sync(Gio.BusType.SYSTEM), []
+    bus.signal_subscribe(None, INTERFACE, "Progress", None, None, 0, lambda *args: heard.append(args[-1][2]["name"]))
+    bus.flush_sync()
+    run(*ctl, "list-tasks")
+    bus.call_sync("org.browseruse.Port10049", OBJECT, INTERFACE, "Subscribe", None, None, 0, -1, None)
+    run(*ctl, "get-config")
+    wait_until(lambda: not GLib.MainContext.default().iteration(False) and heard, "a signal")
+    assert set(heard) == {"get_config"}
+    bus.set_exit_on_close(False)
     daemon.terminate()
     assert daemon.wait() == 0
 
