@@ -14,6 +14,10 @@ static const char *const unusable_params[] = { "fd", "files", NULL };
 /* The usual list leaves them out, though they work. */
 static const char *const rare_params[] = { "refs", "depth", "settle", "quality", "clip", "index", NULL };
 
+/* The same, but for act. */
+static const char *const act_only_params[] = { "role",     "name",           "nth", "x", "y", "waitUntil",
+                                               "expectJs", "expectSelector", NULL };
+
 /* The server looks after its task, and the instance is not one client's to manage. */
 static bool is_offered(const Command *command, bool all) {
         return (command->scope == SCOPE_TASK || command->scope == SCOPE_PAGE) &&
@@ -54,7 +58,7 @@ static json_t *tool_of_command(const Command *command, bool all) {
         json_t *properties = json_object(), *required = json_array();
 
         for (const Param *param = command->params; param->name; param++) {
-                if (is_listed(param, all))
+                if (is_listed(param, all) && (all || strv_index(act_only_params, param->name) < 0))
                         json_object_set_new(properties, param->name, property_new(param));
                 if (param->required)
                         json_array_append_new(required, json_string(param->name));

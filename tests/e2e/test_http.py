@@ -103,6 +103,9 @@ def test_a_stream_ends_in_an_error_and_a_caller_that_leaves_cancels(web, task, p
     assert (start.type, step.data["status"], last.type) == ("start", "failed", "error")
     assert last.data["code"] == last.data["error"]["code"] == "SCRIPT_ERROR" and "absent" in last.data["message"]
 
+    large = web.post("evaluate", task.id, STREAM, expression="'x'.repeat(17 << 20)").read()
+    assert len(list(read_events(large.splitlines()))[-1].data["data"]["result"]) == 17 << 20
+
     task.snapshot(pages.add("page"))
     for accept in "application/json", "text/event-stream":
         mark = f"{task.id}-{web.port}-leaves-{accept}"
@@ -187,23 +190,24 @@ def test_large_and_stalled_clients_hold_nobody_up(daemon):
         assert peer.recv(4096).startswith(b"HTTP/1.1 100 ")
 
     with ExitStack() as stack:
-        events = read_events(stack.enter_context(web.get("/events")))
+        stream = stack.enter_context(web.get("/events"))
         half = stack.enter_context(dial(web, head(web, 100) + b"{"))
         crowd = [stack.enter_context(dial(web, b"GET /hea")) for _ in range(600)]
         assert web.post("get_config").status == 200
-        assert next(events).data["name"] == "get_config"
+        assert next(read_events(stream)).data["name"] == "get_config"
         assert half.recv(1) == crowd[-1].recv(1) == b""
+        assert b": keep-alive\n" in stream
 
 
-def test_the_log_keeps_the_latest_events_and_a_quiet_stream_is_kept_alive(daemon):
+def test_the_log_keeps_the_latest_events(daemon):
     web = Web.of(daemon)
     for _ in range(130):
         daemon.call("list_tasks")
     with web.get("/events", Last_Event_ID="0") as stream:
         ids = [int(event.id) for event in islice(read_events(stream), 512)]
         assert ids == list(range(ids[0], ids[0] + 512))
-        assert stream.readline() == b": keep-alive\n"
         daemon.stop()
+        assert not list(read_events(stream))
 
 
 def test_files_come_only_from_the_downloads(daemon):

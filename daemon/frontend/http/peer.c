@@ -9,7 +9,7 @@
 
 #define STALL_TIME (10 * SEC) /* to send a request, or to take more of a reply */
 #define IDLE_TIME (60 * SEC)  /* between requests */
-#define KEEP_ALIVE_TIME (15 * SEC)
+#define KEEP_ALIVE_TIME (10 * SEC)
 #define BACKLOG_MAX ((size_t) 16 << 20)
 #define WRITE_SIZE ((size_t) 64 << 10)
 
@@ -43,7 +43,8 @@ static void dequeue(HttpPeer *peer) {
 }
 
 static void send_as(HttpPeer *peer, enum lws_write_protocol kind, const char *bytes, size_t n) {
-        if (peer->n_queued > BACKLOG_MAX)
+        /* What a call sends is as bounded as its reply, and may come all at once. */
+        if (peer->n_queued > BACKLOG_MAX && !peer->request)
                 http_peer_drop(peer);
         if (peer->state == HTTP_DROPPED)
                 return;
