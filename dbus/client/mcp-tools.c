@@ -40,7 +40,7 @@ static json_t *property_new(const Param *param) {
 
         json_object_del(property, "minimum");
         json_object_del(property, "maximum");
-        if (param->type == PARAM_LIST)
+        if (streq(param->name, "steps"))
                 json_set_string(json_object_get(property, "items"), "type", "object");
         if (streq(param->name, "timeoutMs"))
                 json_object_del(property, "description");
