@@ -98,7 +98,7 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 test-e2e: $(PROGRAMS) $(BUILD)/reference
-	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q $(TESTS)
+	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -n 3 $(TESTS)
 
 bench:
 	@packaging/install-packages build test lint

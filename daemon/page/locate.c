@@ -245,7 +245,7 @@ static int locate_by_selector(Request *request, Tab *tab, const char *selector, 
                 return r;
 
         json_t *numbers = json_object_get(result, "numbers");
-        size_t n = json_array_size(numbers);
+        size_t n = frame ? json_array_size(numbers) : 0;
         for (size_t i = 0; n > 1 && i < MIN(n, CANDIDATES_MAX) && !json_object_get(request->params, "nth"); i++) {
                 _cleanup_(element_freep) Element *candidate = NULL;
 

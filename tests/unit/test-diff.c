@@ -56,7 +56,7 @@ static bool applies(const char *edits, const char *old, const char *new) {
 
 static void test_random_diffs_are_right_and_shortest(void **state) {
         for (int round = 0; round < 3000; round++) {
-                char old[2 * LINES_MAX], new[2 * LINES_MAX];
+                char old[2 * LINES_MAX] = "", new[2 * LINES_MAX] = "";
 
                 random_lines(old, 2 + round % 9);
                 random_lines(new, 2 + round % 7);
