@@ -43,7 +43,8 @@ static void place_tab(Bidi *bidi, const char *id, const json_t *info) {
         if (opener) {
                 Surface *popup = new_tab(bidi, id, window);
 
-                frame_wish_navigation(popup->top);
+                /* Its navigation is told only once it has a process, which can take a while. */
+                popup->top->navigating_until = now() + 4 * WISH_LIFETIME;
                 surface_adopt_popup(opener, popup);
                 catch_up(bidi, popup->top);
         } else if (!bidi->home_window) { /* subscribing tells of the tabs that are there */
