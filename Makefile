@@ -112,7 +112,7 @@ tests/mcp/node_modules: tests/mcp/package-lock.json
 	touch $@
 
 test-e2e: $(PROGRAMS) $(BUILD)/reference tests/mcp/node_modules
-	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q $(TESTS)
+	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -n 3 $(TESTS)
 
 bench:
 	@packaging/install-packages build test lint
