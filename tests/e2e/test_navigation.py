@@ -143,3 +143,10 @@ def test_downloads_get_their_own_names_and_overwrite_nothing(task, pages):
     assert [path.name for path in paths[:3]] == [f"{name}.csv", f"{name} (1).csv", f"{name} (2).csv"]
     assert {(path.parent, path.read_text(), path.stat().st_mode & 0o777) for path in paths} == {
         (paths[0].parent, "figures", 0o600)}
+
+
+def test_a_response_that_the_page_never_reads_is_not_waited_out(task, pages):
+    api = pages.add("ignored", headers={"Cache-Control": "no-store"})
+    task.snapshot(pages.add(f"<button onclick=\"fetch('{api}').then(r => this.after(r.status))\">Send</button>"))
+    reply = task.act("click", ref="e1")
+    assert reply["diff"] == '+ "200"' and "settled" not in reply

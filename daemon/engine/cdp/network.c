@@ -2,6 +2,8 @@
 
 #include "engine/cdp/cdp.h"
 
+#define SHORT_BODY 4096
+
 static Frame *frame_navigating_by(const Session *session, const json_t *params) {
         Frame *frame;
 
@@ -37,13 +39,29 @@ static void on_finished(Session *session, json_t *params) {
                      &(SurfaceEvent){ .type = SURFACE_REQUEST_ENDED, .id = json_get_text(params, "requestId") });
 }
 
+/* A fetch that may not be stored ends only when the page reads its body, which many never do. A short one has come
+ * with its headers. */
+static bool is_short_and_unstored(json_t *response) {
+        bool unstored = false, is_short = false;
+        const char *name;
+        json_t *value;
+
+        json_object_foreach(json_object_get(response, "headers"), name, value)
+                if (strcasecmp(name, "cache-control") == 0)
+                        unstored = strstr(json_string_value(value) ?: "", "no-store");
+                else if (strcasecmp(name, "content-length") == 0)
+                        is_short = strtoul(json_string_value(value) ?: "", NULL, 10) <= SHORT_BODY;
+        return unstored && is_short;
+}
+
 static void on_response(Session *session, json_t *params) {
-        const json_t *response = json_object_get(params, "response");
+        json_t *response = json_object_get(params, "response");
         Frame *frame = frame_navigating_by(session, params);
 
         if (frame)
                 frame->status = json_get_integer(response, "status");
-        else if (streq(json_get_string(response, "mimeType"), "text/event-stream"))
+        else if (streq(json_get_string(response, "mimeType"), "text/event-stream") ||
+                 (streq(json_get_string(params, "type"), "Fetch") && is_short_and_unstored(response)))
                 on_finished(session, params);
 }
 
