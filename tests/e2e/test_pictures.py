@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import refused
+from harness import background, refused
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 
@@ -39,6 +39,8 @@ def test_screenshots_show_the_part_that_was_asked_for(new_task, pages):
         return look(task, task.call("screenshot", **params)["path"], *points)
 
     assert shot((50, 30), (500, 500)) == [(1280, 720), RED, WHITE]
+    both = [background(each.call, "screenshot") for each in (task, in_front)]
+    assert [look(task, each.result()["path"], (50, 30))[1] for each in both] == [RED, (0, 0, 0)]
     size, near, far = shot((50, 30), (250, 2520), fullPage=True)
     assert (size[1], near, far) == (3000, RED, GREEN)
     assert shot((1, 1), (98, 48), selector="#inner") == [(100, 50), BLUE, BLUE]
