@@ -15,13 +15,6 @@ const char *action_status_name(ActionStatus status) {
         return names[status];
 }
 
-void descriptors_clear(Descriptors *descriptors) {
-        for (size_t i = 0; i < descriptors->n; i++)
-                closep(&descriptors->fds[i]);
-        free(descriptors->fds);
-        *descriptors = (Descriptors){};
-}
-
 Request *request_new(const char *task_id, json_t *params) {
         Request *request = NEW(Request);
 
