@@ -97,7 +97,8 @@
         selector (string): The element, by CSS selector.
         x (number): A point in the viewport, in CSS pixels from the left.
         y (number): The same, from the top.
-        text (string): The new value; dates and times in ISO form. Required.
+        text (string): The new value; dates and times in ISO form. Required without secret.
+        secret (string): Instead of text: the name of a secret in the INI.
         submit (boolean): Press Enter afterwards.
       press: Press a key or a chord, on an element or else wherever the focus is.
         ref (string): The element, by its ref in a snapshot.
@@ -305,6 +306,51 @@
         reset (boolean): First take back all earlier settings.
     -->
     <method name="Emulate">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      cookies: Get, set or clear cookies, by default those of the current page's host.
+        action (string): What to do. One of get, set, clear. Default: "get".
+        name (string): The cookie's name.
+        value (string): For set: its value.
+        url (string): The cookies of this address's host.
+        domain (string): Those of this domain and all below it; set includes those below only after a dot.
+        all (boolean): For get and clear: those of every site in the profile.
+        path (string): The cookie's path (default for set: /).
+        expires (number): For set: seconds since 1970 (default: with the session).
+        httpOnly (boolean): For set: hide it from scripts.
+        secure (boolean): For set: send it only over https (default: if the address is).
+        sameSite (string): For set: when other sites may cause it to be sent. One of Strict, Lax, None.
+    -->
+    <method name="Cookies">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      storage: Get, set or clear web storage; export or import it with the cookies, as Playwright's storage state.
+        action (string): What to do. One of get, set, clear, export, import. Default: "get".
+        key (string): The item's name; on the command line, the file of export and import.
+        value (string): For set: its value.
+        area (string): localStorage, or the current tab's sessionStorage. One of local, session. Default: "local".
+        origin (string): Whose storage (default: the current page's).
+        origins (strings): For export: only these (default: all cookies, and the storage of those visited).
+        state (object): For import: {cookies, origins}.
+        maxChars (integer): Cut the text at this many characters; 0 for all. Default: 40000.
+    -->
+    <method name="Storage">
+      <arg name="task" type="s" direction="in"/>
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
+      downloads: List the task's downloads, or wait for one.
+        wait (boolean): Wait for the end of the earliest one that no wait has returned, begun or not.
+        name (string): Only those whose name contains this; &#42; stands for any text.
+    -->
+    <method name="Downloads">
       <arg name="task" type="s" direction="in"/>
       <arg name="params" type="a{sv}" direction="in"/>
       <arg name="data" type="a{sv}" direction="out"/>

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/redact.h"
+
 #define QUOTE_CHARACTERS_MAX 100
 #define QUOTE_CHUNK 4096
 
@@ -105,13 +107,15 @@ void text_add_quoted(Text *text, const char *string) {
         text_add_bytes(text, "\"", 1);
 }
 
-char *quote(const char *string) {
+char *quote(const char *text) {
+        _cleanup_free_ char *redacted = redact_text(text); /* half a secret could not be found any more */
+        const char *string = redacted ?: text;
         size_t n = utf8_prefix(string, QUOTE_CHARACTERS_MAX);
         _cleanup_free_ char *shortened = xasprintf("%.*s%s", (int) n, string, string[n] ? "…" : "");
-        Text text = {};
+        Text quoted = {};
 
-        text_add_quoted(&text, shortened);
-        return text_take(&text);
+        text_add_quoted(&quoted, shortened);
+        return text_take(&quoted);
 }
 
 static bool is_continuation(char byte) {

@@ -51,7 +51,10 @@ static inline const char *text_string(const Text *text) {
 }
 
 /* For messages: the string quoted as above, shortened to about 100 characters. */
-char *quote(const char *string) __attribute__((returns_nonnull));
+char *quote(const char *text) __attribute__((returns_nonnull));
+
+/* Editors on Windows begin a file with it. */
+#define UTF8_BOM "\xef\xbb\xbf"
 
 /* Decodes one character. Returns its length in bytes, or 0 where there is no valid UTF-8. */
 size_t utf8_decode(const char *bytes, size_t n, uint32_t *ret);

@@ -1,11 +1,13 @@
 /* Acts of the keyboard. */
 
 #include "commands/handlers.h"
+#include "config/secrets.h"
 #include "page/aim.h"
 #include "page/keyboard.h"
 #include "page/keys.h"
 #include "page/pointer.h"
 #include "page/refs.h"
+#include "page/secret.h"
 #include "page/settle.h"
 
 /* An editor may apply what was typed in a later frame. */
@@ -145,6 +147,15 @@ static int read_back(Request *request, Element *element, const char *text) {
         }
 }
 
+/* Input goes to whichever frame has the focus by then, so a secret is handed to its own document instead. */
+static int insert(Request *request, Element *element, const char *text) {
+        Tab *tab = element->tab;
+
+        if (!json_get_string(request->params, "secret"))
+                return keyboard_insert(request, tab, element->frame, text);
+        return tab_act(request, tab, script_send(tab, element_frame(element), "insertText", "[s]", text), NULL);
+}
+
 /* Returns 1 if the field is already known to hold the text. */
 static int replace_text(Request *request, Element *element, const json_t *field, const char *text) {
         json_int_t room = json_get_integer(field, "maxLength");
@@ -169,7 +180,7 @@ static int replace_text(Request *request, Element *element, const json_t *field,
         int r = element_await(request, element, begun, NULL);
         if (r < 0 || (isempty(text) && json_get_bool(field, "empty")))
                 return r;
-        r = keyboard_insert(request, tab, element->frame, text);
+        r = insert(request, element, text);
         return r < 0 ? r : json_get_bool(answer->value, "holds");
 }
 
@@ -185,11 +196,21 @@ static int submit_filled(Request *request, Element *element) {
 }
 
 int act_fill(Request *request, Tab *tab) {
-        const char *text = json_get_text(request->params, "text");
+        const char *name = json_get_string(request->params, "secret");
         _cleanup_(element_freep) Element *element = NULL;
         _cleanup_json_ json_t *field = NULL;
+        _cleanup_free_ char *secret = NULL;
 
-        int r = locate_field(request, tab, &element, &field);
+        if (name && json_object_get(request->params, "text"))
+                return request_fail(request, ERROR_INVALID_PARAMS, "Give either text or secret.");
+
+        int r = name ? secret_check_name(tab->set->config, name, &request->error) : 0;
+        if (r >= 0)
+                r = locate_field(request, tab, &element, &field);
+        if (r >= 0 && name)
+                r = secret_release(request, element, name, &secret);
+
+        const char *text = secret ?: json_get_text(request->params, "text");
         if (r >= 0)
                 r = replace_text(request, element, field, text);
         if (r == 0)

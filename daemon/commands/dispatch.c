@@ -1,6 +1,7 @@
 #include "commands/dispatch.h"
 
 #include "base/log.h"
+#include "base/redact.h"
 #include "commands/act.h"
 #include "commands/handlers.h"
 #include "commands/report.h"
@@ -155,6 +156,8 @@ static void call_main(void *userdata) {
         if (r >= 0 && run(call, command) >= 0)
                 error_clear(&request->error);
         report_end(&report, request);
+        request->data = redact_json(request->data);
+        redact_string(&request->error.message);
         call->reply(request);
         log_outcome(request, command, now() - report.start);
         loop_trim_soon();

@@ -2,6 +2,7 @@
 
 #include "page/journal.h"
 
+#include "base/redact.h"
 #include "commands/handlers.h"
 #include "commands/output.h"
 #include "page/exchange.h"
@@ -120,12 +121,12 @@ static int describe(Request *request, Journal *journal, const Exchange *exchange
 }
 
 static void cut_body(json_t *description, const char *key, size_t n_chars) {
-        const char *body = json_get_text(description, key);
-        size_t length = utf8_prefix(body, n_chars);
+        bool cut;
+        _cleanup_json_ json_t *start = redact_prefix(json_get_text(description, key), n_chars, &cut);
 
-        if (n_chars == 0 || !body[length])
+        if (n_chars == 0 || !cut)
                 return;
-        json_object_set_new(description, key, json_stringn(body, length));
+        json_object_set(description, key, start);
         json_set_bool(description, "truncated", true);
 }
 
@@ -200,7 +201,7 @@ static int export_har(Request *request, TabSet *set) {
                                             "since.");
         }
 
-        _cleanup_json_ json_t *har = har_make(descriptions);
+        _cleanup_json_ json_t *har = redact_json(har_make(descriptions));
         _cleanup_(text_clear) Text text = {};
         text_add_json(&text, har);
         json_set_integer(request->data, "count", (json_int_t) json_array_size(descriptions));

@@ -1,5 +1,6 @@
 #include "commands/report.h"
 
+#include "base/redact.h"
 #include "base/strv.h"
 #include "config/url.h"
 
@@ -25,7 +26,7 @@ static json_t *summary_new(const Request *request, const Command *command) {
 
 static void set_shortened(json_t *object, const char *key, const char *text) {
         if (text)
-                json_object_set_new(object, key, json_stringn(text, utf8_prefix(text, TARGET_CHARS_MAX)));
+                json_object_set_new(object, key, redact_prefix(text, TARGET_CHARS_MAX, NULL));
 }
 
 /* Forms put what was typed into the query, and a data: address is the page itself. */

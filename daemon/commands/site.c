@@ -20,3 +20,11 @@ int site_origin(Request *request, const TabSet *set, const char *url, const char
         *ret = TAKE_PTR(origin);
         return 0;
 }
+
+int refuse_parameters(Request *request, const char *const *names) {
+        STRV_FOREACH(name, names)
+                if (json_object_get(request->params, name))
+                        return request_fail(request, ERROR_INVALID_PARAMS, "%s does not go with the action %s.", name,
+                                            json_get_text(request->params, "action"));
+        return 0;
+}

@@ -34,6 +34,7 @@ int command_get_config(Request *request, Instance *instance) {
         json_set_string(data, "downloadDir", config->download_dir);
         json_object_set_new(data, "files", files);
         json_object_set(data, "settings", config->settings);
+        json_object_set(data, "secrets", config->secrets);
         return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "config/ini.h"
 #include "config/keys.h"
 #include "config/paths.h"
+#include "config/secrets.h"
 
 #define ORIGIN_DEFAULT "default"
 
@@ -16,12 +17,13 @@ typedef struct Slot {
 } Slot;
 
 typedef struct Slots {
+        Config *config;
         Slot *items;
         size_t n;
 } Slots;
 
 static Slots slots_of(Config *config) {
-        Slots slots = {};
+        Slots slots = { .config = config };
 
         for (const ConfigKey *key = config_keys; key->name; key++)
                 if (key->section)
@@ -82,6 +84,10 @@ static int fail_unknown(const Slots *slots, const char *section, const char *nam
 static int on_entry(void *userdata, const IniEntry *entry, Error *error) {
         _cleanup_free_ char *section = unquote(entry->section, strlen(entry->section));
         const BrowserType *type = browser_type_find(section);
+
+        int r = secrets_declare(((Slots *) userdata)->config, section, entry, error);
+        if (r != 0)
+                return MIN(r, 0);
 
         Slot *slot = slots_find(userdata, type ? type->name : section, entry->name);
         if (!slot)
@@ -160,9 +166,11 @@ int config_load(unsigned port, bool system, Config **ret, Error *error) {
         _cleanup_(config_freep) Config *config = NEW(Config);
         _cleanup_(slots_clear) Slots slots = slots_of(config);
 
-        *config = (Config){ .port = port, .system = system, .settings = json_object() };
+        *config = (Config){ .port = port, .system = system, .secrets = json_object(), .settings = json_object() };
 
         int r = read_layers(config, &slots, error);
+        if (r >= 0)
+                r = secrets_check(config, error);
         if (r < 0)
                 return r;
         r = complete(config, &slots, error);
@@ -184,6 +192,7 @@ void config_free(Config *config) {
                 if (slot->key->type->clear)
                         slot->key->type->clear(slot->field);
         json_decref(config->settings);
+        json_decref(config->secrets);
         strv_clear(&config->files);
         free(config->runtime_dir);
         free(config->cache_dir);

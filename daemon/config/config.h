@@ -62,6 +62,7 @@ typedef struct Config {
         Strv allow_hosts, deny_hosts, insecure_hosts; /* patterns, as in config/host.h */
         Strv file_dirs;
         bool allow_endpoint, allow_user_data_dir; /* from the callers of a system instance */
+        json_t *secrets;                          /* by name: {origins, file, credential} */
 
         bool http_enabled;
         Strv http_origins; /* whose pages may call, spelt as in an Origin header */

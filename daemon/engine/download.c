@@ -12,11 +12,12 @@
 #define NAME_CHARACTERS_MAX 55 /* of up to 4 bytes each, leaving room for a number and the extension */
 #define EXTENSION_MAX 12
 
-static void emit(Engine *engine, const char *id, const char *state, const char *path) {
+static void emit(Engine *engine, const char *id) {
         json_t *notes = json_object_get(engine->downloads, id);
         Surface *surface = engine_find_surface(engine, json_get_string(notes, "surface"));
-        Download download = { id, json_get_text(notes, "url"), json_get_text(notes, "name"), state, path };
+        Download download = { id, json_object_get(notes, "facts") };
 
+        condition_signal(&engine->downloads_changed);
         if (surface)
                 surface_emit(surface, &(SurfaceEvent){ .type = SURFACE_DOWNLOAD, .download = &download });
 }
@@ -28,8 +29,9 @@ void download_begin(Engine *engine, Surface *surface, const char *id, const char
                                                                                  : surface->id;
 
         json_object_set_new(engine->downloads, id,
-                            json_pack("{ss* ss ss}", "surface", owner, "url", url, "name", name));
-        emit(engine, id, "running", NULL);
+                            json_pack("{ss* s{ss ss ss*}}", "surface", owner, "facts", "name", name, "state", "running",
+                                      "url", startswith(url, "data:") ? NULL : url));
+        emit(engine, id);
 }
 
 /* "report.pdf", then "report (1).pdf" and so on. */
@@ -64,13 +66,18 @@ static char *move_into_place(const char *file, const char *directory, const char
 }
 
 void download_end(Engine *engine, const char *id, const char *file) {
-        json_t *notes = json_object_get(engine->downloads, id);
+        json_t *facts = json_object_get(json_object_get(engine->downloads, id), "facts");
         _cleanup_free_ char *path = NULL;
+        struct stat st;
 
-        if (!notes)
+        if (!facts)
                 return;
         if (file)
-                path = move_into_place(file, engine->options.download_dir, json_get_text(notes, "name"));
-        emit(engine, id, path ? "completed" : "failed", path);
+                path = move_into_place(file, engine->options.download_dir, json_get_text(facts, "name"));
+        json_set_string(facts, "state", path ? "completed" : "failed");
+        json_set_string(facts, "path", path);
+        if (path && stat(path, &st) == 0)
+                json_set_integer(facts, "bytes", st.st_size);
+        emit(engine, id);
         json_object_del(engine->downloads, id);
 }

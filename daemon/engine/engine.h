@@ -55,9 +55,10 @@ typedef struct Dialog {
 } Dialog;
 
 typedef struct Download {
-        const char *id, *url, *name;
-        const char *state; /* running, completed or failed */
-        const char *path;  /* once completed */
+        const char *id;
+        /* {name, url, state}, the state being running, completed or failed; once completed, also path and bytes. It is
+         * kept up to date, even after its tab has closed. */
+        json_t *facts;
 } Download;
 
 typedef enum SurfaceEventType {
@@ -106,7 +107,7 @@ struct Surface {
 
         /* The one field that the tab's owner writes, before intercept(). NULL, or {patterns, origins, uncached}: hold
          * the requests whose address contains a pattern, in which * is any text, and the challenges of these origins.
-         * An engine may hold more. */
+         * An engine may hold more. With "workerless" it also passes service workers by, if it can. */
         json_t *interception;
 
         void (*listener)(void *userdata, const SurfaceEvent *event);
@@ -165,6 +166,13 @@ typedef struct EngineOps {
         Future *(*emulate)(Surface *surface, json_t *settings);
         /* Grants a permission, or leaves it to be asked for again, in a private context or with NULL in the profile. */
         Future *(*permit)(Engine *engine, const char *context, const char *origin, const char *name, bool granted);
+
+        /* The cookies of a private context, or with NULL of the profile. They are arrays in Playwright's format, of
+         * {name, value, domain, path, expires, httpOnly, secure, sameSite} and perhaps partitionKey. Setting skips
+         * those that the browser refuses. */
+        Future *(*get_cookies)(Engine *engine, const char *context);
+        Future *(*set_cookies)(Engine *engine, const char *context, json_t *cookies);
+        Future *(*delete_cookies)(Engine *engine, const char *context, json_t *cookies);
 
         /* Done once the navigation has started, or later. Its course shows in the top frame, except that the value
          * of navigate() may be a string: the browser's reason for not arriving. */
@@ -229,6 +237,7 @@ struct Engine {
         TAILQ_HEAD(, Surface) surfaces;
         json_t *downloads; /* those that are running, by id */
         json_t *answered;  /* the latest challenges that got credentials */
+        Condition downloads_changed;
 };
 
 /* Takes the wire, also on failure, and waits until the browser has answered. */

@@ -31,6 +31,22 @@ void decode_setting(Future *future, json_t *reply) {
                 future_resolve(future, NULL);
 }
 
+void decode_anyhow(Future *future, json_t *reply) {
+        future_resolve(future, NULL);
+}
+
+void decode_list(Future *future, json_t *reply, const char *key, json_t *(*convert)(const json_t *item)) {
+        if (reply_error(reply)) {
+                reply_decode(future, reply);
+                return;
+        }
+
+        json_t *list = json_array();
+        JSON_FOREACH(item, json_object_get(json_object_get(reply, "result"), key))
+                json_array_append_new(list, convert(item));
+        future_resolve(future, list);
+}
+
 bool setting_differs(const json_t *before, const json_t *after, const char *key) {
         const json_t *a = json_object_get(before, key), *b = json_object_get(after, key);
 

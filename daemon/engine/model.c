@@ -23,6 +23,7 @@ Engine *engine_ref(Engine *engine) {
 
 static void engine_end(Engine *engine) {
         engine->gone = true;
+        condition_signal(&engine->downloads_changed);
         TAILQ_FOREACH_SAFE(surface, &engine->surfaces, engine_link)
                 surface_close(surface);
 }

@@ -27,6 +27,10 @@ void engine_send(const Engine *engine, json_t *message, const void *owner, Futur
 void reply_decode(Future *future, json_t *reply);
 /* The same where a refusal means that the caller's value is wrong. */
 void decode_setting(Future *future, json_t *reply);
+/* The same where a refusal is no failure. */
+void decode_anyhow(Future *future, json_t *reply);
+/* For a decoder whose value is a list in the result, with each item converted. */
+void decode_list(Future *future, json_t *reply, const char *key, json_t *(*convert)(const json_t *item));
 bool setting_differs(const json_t *before, const json_t *after, const char *key);
 /* NULL unless the command failed. */
 const char *reply_error(const json_t *reply);

@@ -1,5 +1,7 @@
 #include "page/journal.h"
 
+#include "base/redact.h"
+
 #define MESSAGES_MAX 1000
 #define MESSAGE_CHARS_MAX 2000
 #define EXCHANGES_MAX 1000
@@ -37,11 +39,11 @@ void journal_free(Journal *journal) {
 }
 
 static void shorten(json_t *object, const char *key, size_t n_chars) {
-        const char *text = json_get_text(object, key);
-        size_t length = utf8_prefix(text, n_chars);
+        bool cut;
+        _cleanup_json_ json_t *start = redact_prefix(json_get_text(object, key), n_chars, &cut);
 
-        if (text[length])
-                json_object_set_new(object, key, json_sprintf("%.*s…", (int) length, text));
+        if (cut)
+                json_object_set_new(object, key, json_sprintf("%s…", json_string_value(start)));
 }
 
 void journal_add_message(Journal *journal, const char *tab_id, json_t *record) {

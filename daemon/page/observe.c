@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/redact.h"
 #include "page/budget.h"
 #include "page/diff.h"
 #include "page/prose.h"
@@ -99,7 +100,8 @@ void observe_place(Request *request, const Tab *tab) {
 }
 
 void observe_excerpt(Request *request, const View *view, const char *text, const char *key, const char *command) {
-        Excerpt excerpt = budget_excerpt(text, view->offset, view->budget);
+        _cleanup_free_ char *redacted = redact_text(text); /* before a cut can split a secret */
+        Excerpt excerpt = budget_excerpt(redacted ?: text, view->offset, view->budget);
         _cleanup_free_ char *marked = budget_mark(&excerpt, command);
 
         json_object_set_new(request->data, key, json_string_nocheck(marked));

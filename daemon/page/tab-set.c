@@ -4,6 +4,7 @@
 #include "page/refs.h"
 #include "page/routes.h"
 #include "page/script.h"
+#include "page/storage.h"
 
 #define CLOSE_WAIT (2 * SEC)
 /* Long enough to gather a burst of actions, and to let their responses set cookies. */
@@ -34,6 +35,8 @@ int tab_set_new(Request *request, Engine *engine, const Config *config, bool pri
         set->permissions = json_object();
         set->journal = journal_new(engine);
         set->routes = routes_new();
+        set->origins = json_object();
+        set->download_log = json_array();
         set->new_tabs = json_array();
         set->downloads = json_object();
         set->errors = json_array();
@@ -121,6 +124,8 @@ void tab_set_free(TabSet *set) {
         json_decref(set->permissions);
         journal_free(set->journal);
         routes_free(set->routes);
+        json_decref(set->origins);
+        json_decref(set->download_log);
         json_decref(set->new_tabs);
         json_decref(set->downloads);
         json_decref(set->errors);
@@ -186,6 +191,7 @@ void tab_set_report(TabSet *set, json_t *data) {
         json_object_foreach(set->downloads, key, download)
                 json_array_append(downloads, download);
 
+        storage_note_visit(set, set->current ? set->current->surface->top->url : NULL);
         report_list(data, "newTabs", tabs);
         report_list(data, "downloads", downloads);
         report_list(data, "errors", errors);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/redact.h"
 #include "config/policy.h"
 #include "page/emulation.h"
 #include "page/journal.h"
@@ -11,6 +12,7 @@
 
 #define ERRORS_MAX 10
 #define NEWS_MAX 100
+#define DOWNLOAD_LOG_MAX 200
 
 static void interrupt(Tab *tab) {
         _cleanup_(request_freep) Request *scratch = request_new(NULL, NULL);
@@ -38,10 +40,12 @@ static void on_popup(Tab *opener, Surface *surface) {
 
 static void on_download(TabSet *set, const Download *download) {
         if (json_object_size(set->downloads) < NEWS_MAX || json_object_get(set->downloads, download->id))
-                json_object_set_new(set->downloads, download->id,
-                                    json_pack("{ss ss so* so*}", "name", download->name, "state", download->state,
-                                              "path", json_text(download->path), "url",
-                                              startswith(download->url, "data:") ? NULL : json_text(download->url)));
+                json_object_set(set->downloads, download->id, download->facts);
+        if (!streq(json_get_string(download->facts, "state"), "running"))
+                return;
+        if (json_array_size(set->download_log) >= DOWNLOAD_LOG_MAX)
+                json_array_remove(set->download_log, 0);
+        json_array_append_new(set->download_log, json_pack("{sO}", "download", download->facts));
 }
 
 static void on_untrusted(Request *request, const char *url, const char *reason) {
@@ -98,8 +102,7 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
                 break;
         case SURFACE_PAGE_ERROR:
                 if (tab->request && json_array_size(tab->set->errors) < ERRORS_MAX)
-                        json_array_append_new(tab->set->errors,
-                                              json_stringn(event->text, utf8_prefix(event->text, 500)));
+                        json_array_append_new(tab->set->errors, redact_prefix(event->text, 500, NULL));
                 break;
         }
 }

@@ -41,10 +41,13 @@ typedef struct TabSet {
         Tab *current; /* stays, though closed, until the task chooses another; may be NULL */
         unsigned last_tab_number;
         RefTable *refs;
-        json_t *emulation;   /* see EngineOps.emulate; NULL until the task asks for any */
-        json_t *permissions; /* the names that it has granted, by origin */
         Journal *journal;
         Routes *routes;
+        json_t *emulation;    /* see EngineOps.emulate; NULL until the task asks for any */
+        json_t *permissions;  /* the names that it has granted, by origin */
+        json_t *origins;      /* the keys are those that it has visited, the latest last */
+        json_t *download_log; /* an array of {download, claimed}, the latest last */
+        bool used_secret;
         json_t *new_tabs, *downloads, *errors; /* not yet reported */
         char *upload_dir;                      /* holds the files that clients handed over */
         sd_event_source *save_timer;

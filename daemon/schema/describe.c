@@ -18,7 +18,9 @@ char *param_describe(const Param *param) {
                 text_printf(&text, "%s%s%s", value == param->values ? " One of " : ", ", *value, value[1] ? "" : ".");
         if (param->fallback)
                 text_printf(&text, " Default: %s.", param->fallback);
-        if (param->required)
+        if (param->unless)
+                text_printf(&text, " Required without %s.", param->unless);
+        else if (param->required)
                 text_add(&text, " Required.");
         return text_take(&text);
 }

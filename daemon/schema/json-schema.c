@@ -50,7 +50,7 @@ json_t *json_schema_of_command(const Command *command) {
         }
         for (const Param *param = command->params; param->name; param++) {
                 json_object_set_new(properties, param->name, json_schema_of_param(param));
-                if (param->required)
+                if (param->required && !param->unless)
                         json_array_append_new(required, json_string(param->name));
         }
         return json_pack("{ss so so sb}", "type", "object", "properties", properties, "required", required,

@@ -29,6 +29,7 @@ typedef struct Param {
         const char *const *values; /* all that a string, or each string of a list, may be */
         double min, max;           /* of a number; unchecked if both are 0 */
         bool required;
+        const char *unless; /* the parameter that may stand in for a required one */
 } Param;
 
 /* Decides how a command is addressed and queued, and what its handler is given. */

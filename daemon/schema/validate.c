@@ -91,7 +91,7 @@ static int check_param(const Command *command, const Param *param, json_t *param
         json_t *value = json_object_get(params, param->name);
 
         if (!value || json_is_null(value)) {
-                if (param->required)
+                if (param->required && !(param->unless && json_get_string(params, param->unless)))
                         return error_set(error, ERROR_INVALID_PARAMS, "%s needs the parameter %s: %s.", command->name,
                                          param->name, param->summary);
                 json_object_del(params, param->name);

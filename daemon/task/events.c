@@ -1,5 +1,7 @@
 #include "task/events.h"
 
+#include "base/redact.h"
+
 void event_log_clear(EventLog *log) {
         for (size_t i = 0; i < EVENTS_KEPT; i++)
                 json_decref(TAKE_PTR(log->ring[i].data));
@@ -16,7 +18,7 @@ void event_log_add(EventLog *log, const char *type, json_t *data, const Request 
 
         Event *event = &log->ring[log->last_id % EVENTS_KEPT];
         json_decref(event->data);
-        *event = (Event){ log->last_id, type, data };
+        *event = (Event){ log->last_id, type, redact_json(data) };
         for (EventListener *listener = LIST_FIRST(&log->listeners), *next; listener; listener = next) {
                 next = LIST_NEXT(listener, link);
                 listener->on_event(listener, event, source);

@@ -2,6 +2,7 @@
 
 #include "browser/discover.h"
 #include "config/runtime.h"
+#include "config/secrets.h"
 
 int instance_new(unsigned port, bool system, Instance **ret, Error *error) {
         _cleanup_(instance_freep) Instance *instance = NEW(Instance);
@@ -12,6 +13,7 @@ int instance_new(unsigned port, bool system, Instance **ret, Error *error) {
         if (r < 0)
                 return r;
         config_adapt_to_snap(instance->config);
+        secrets_learn(instance->config);
         r = runtime_directory(port, system, &instance->config->runtime_dir, error);
         if (r < 0)
                 return r;

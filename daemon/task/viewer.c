@@ -1,5 +1,6 @@
 #include "task/viewer.h"
 
+#include "base/redact.h"
 #include "engine/film.h"
 #include "page/script.h"
 #include "task/takeover.h"
@@ -157,7 +158,7 @@ bool viewer_receive(Viewer *viewer, json_t *message) {
 }
 
 static json_t *label(const char *text) {
-        return json_stringn(text ?: "", utf8_prefix(text ?: "", LABEL_MAX));
+        return redact_prefix(text ?: "", LABEL_MAX, NULL);
 }
 
 static json_t *describe_tab(const Tab *tab) {

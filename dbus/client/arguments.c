@@ -164,7 +164,7 @@ static bool omits_target(const Parser *parser) {
         const Param *following = places && streq(places[0], "target") ? param_find(parser->params, places[1]) : NULL;
 
         return parser->n_operands == 1 && following && following->required && !is_given(parser, following->name) &&
-               !has_target(parser);
+               !(following->unless && is_given(parser, following->unless)) && !has_target(parser);
 }
 
 /* The parameter that a word fills at a place of the verb, or NULL if the place is to be passed over. */

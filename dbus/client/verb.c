@@ -10,6 +10,7 @@
 #include "client/launch.h"
 #include "client/mcp.h"
 #include "client/output.h"
+#include "client/state.h"
 #include "client/view.h"
 #include "schema/names.h"
 
@@ -134,6 +135,20 @@ static int run_view(Client *client, const Verb *verb, json_t *params, char **rep
         return r;
 }
 
+static int run_storage(Client *client, const Verb *verb, json_t *params, char **reply) {
+        const char *action = json_get_string(params, "action");
+        bool imports = streq(action, "import"), exports = streq(action, "export");
+        _cleanup_free_ char *path = imports || exports ? xstrdup(json_get_string(params, "key")) : NULL;
+
+        if (path)
+                json_object_del(params, "key");
+
+        int r = imports && path ? state_load(client, path, params) : 0;
+        if (r >= 0)
+                r = run_command(client, verb, params, reply);
+        return r >= 0 && exports ? state_save(client, path, reply) : r;
+}
+
 static int run_call(Client *client, const Verb *verb, json_t *params, char **reply) {
         if (!json_get_string(params, "method"))
                 return client_fail(client, ERROR_INVALID_PARAMS, "call needs a method, such as: call list_tasks");
@@ -227,6 +242,7 @@ static const struct {
         int (*run)(Client *client, const Verb *verb, json_t *params, char **reply);
 } adapted[] = {
         { "login", "login", run_login },
+        { "storage", "storage", run_storage },
         { "get_token", "token", run_token },
         { "view", "view", run_view },
         { "list_profiles", "profiles", run_launching },

@@ -77,6 +77,11 @@ bool bidi_is_navigation(const Frame *frame, const json_t *params);
 /* network.c */
 void bidi_on_download(Engine *engine, Frame *frame, json_t *params);
 
+/* cookies.c */
+Future *bidi_get_cookies(Engine *engine, const char *context);
+Future *bidi_set_cookies(Engine *engine, const char *context, json_t *cookies);
+Future *bidi_delete_cookies(Engine *engine, const char *context, json_t *cookies);
+
 /* emulation.c */
 Future *bidi_emulate(Surface *surface, json_t *settings);
 Future *bidi_permit(Engine *engine, const char *context, const char *origin, const char *name, bool granted);

@@ -86,6 +86,11 @@ extern const EventHandler cdp_intercept_events[];
 Future *cdp_hold_requests(Session *session);
 Future *cdp_intercept(Surface *surface);
 
+/* cookies.c */
+Future *cdp_get_cookies(Engine *engine, const char *context);
+Future *cdp_set_cookies(Engine *engine, const char *context, json_t *cookies);
+Future *cdp_delete_cookies(Engine *engine, const char *context, json_t *cookies);
+
 /* emulation.c */
 Future *cdp_resize(Surface *surface, Viewport viewport);
 Future *cdp_emulate(Surface *surface, json_t *settings);

@@ -54,6 +54,9 @@ Future *cdp_hold_requests(Session *session) {
 }
 
 Future *cdp_intercept(Surface *surface) {
+        if (json_get_bool(surface->interception, "workerless"))
+                cdp_post(surface->top->link, "Network.setBypassServiceWorker", json_pack("{sb}", "bypass", true));
+
         Future *future = future_new();
         Session *session;
 
