@@ -195,6 +195,21 @@ json_t *redact_prefix(const char *text, size_t n_characters, bool *ret_cut) {
         return json_stringn(whole, length);
 }
 
+void redact_value(char **text, const char *value, const char *mask) {
+        Text result = {};
+
+        for (const char *at = *text; *at;) {
+                bool begins = strchr("%&\\+", *at) || tolower((unsigned char) *at) == tolower((unsigned char) *value);
+                const char *end = begins ? match(at, value) : NULL;
+                size_t n = MAX(strspn(at, "\\"), (size_t) 2) - 1;
+
+                text_add_bytes(&result, end ? mask : at, end ? strlen(mask) : n);
+                at = end ?: at + n;
+        }
+        free(*text);
+        *text = text_take(&result);
+}
+
 static json_t *redact_object(json_t *object) {
         json_t *copy = json_object(), *value;
         const char *key;

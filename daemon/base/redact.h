@@ -11,6 +11,9 @@ void redact_learn(const char *name, const char *value);
 /* A copy without the secrets, or NULL if the text holds none. */
 char *redact_text(const char *text);
 
+/* Replaces one value, which is not empty, in any of those spellings. The string is the caller's. */
+void redact_value(char **text, const char *value, const char *mask);
+
 /* The same in place, for a string that the caller owns; it may be NULL. */
 void redact_string(char **text);
 

@@ -13,11 +13,11 @@
 #define BODY_WAIT (5 * SEC)
 #define HAR_BODIES_MAX ((size_t) 32 * 1024 * 1024)
 
-/* Takes the value. */
-static json_t *present(const Request *request, json_t *value) {
-        _cleanup_json_ json_t *plain = value;
+/* Takes the value. The configuration's secrets are never revealed, nor left for a cut to split. */
+static json_t *present(const Request *request, const Journal *journal, json_t *value) {
+        _cleanup_json_ json_t *plain = redact_json(value);
 
-        return json_get_bool(request->params, "reveal") ? TAKE_PTR(plain) : mask_json(plain);
+        return json_get_bool(request->params, "reveal") ? TAKE_PTR(plain) : mask_json(plain, journal->passwords);
 }
 
 static bool is_in_scope(const json_t *params, json_int_t id, const json_t *record) {
@@ -28,13 +28,14 @@ static bool is_in_scope(const json_t *params, json_int_t id, const json_t *recor
 
 /* Replies with the latest of those found, and says how many others there were. Of all that were ever recorded, the
  * journal still has n_kept. */
-static void reply_list(Request *request, const char *key, const json_t *found, json_int_t last, json_int_t n_kept) {
+static void reply_list(Request *request, const Journal *journal, const char *key, const json_t *found, json_int_t last,
+                       json_int_t n_kept) {
         json_int_t n = (json_int_t) json_array_size(found), omitted = n - json_get_integer(request->params, "limit");
         json_int_t dropped = last - n_kept - json_get_integer(request->params, "since");
         json_t *list = json_array();
 
         for (json_int_t i = MAX(omitted, 0); i < n; i++)
-                json_array_append_new(list, present(request, json_incref(json_array_get(found, i))));
+                json_array_append_new(list, present(request, journal, json_incref(json_array_get(found, i))));
         json_object_set_new(request->data, key, list);
         json_set_integer(request->data, "last", last);
         if (omitted > 0)
@@ -57,7 +58,8 @@ int command_console(Request *request, Task *task) {
                     rank_of(message) >= rank_of(params) &&
                     pattern_matches(json_get_text(params, "find"), json_get_text(message, "text")))
                         json_array_append(found, message);
-        reply_list(request, "entries", found, journal->n_messages, (json_int_t) json_array_size(journal->messages));
+        reply_list(request, journal, "entries", found, journal->n_messages,
+                   (json_int_t) json_array_size(journal->messages));
         return 0;
 }
 
@@ -90,7 +92,7 @@ static int list_requests(Request *request, const Journal *journal) {
                 if (is_wanted(request->params, exchange))
                         json_array_append_new(found, exchange_summarize(exchange));
         }
-        reply_list(request, "requests", found, journal->n_exchanges, n_kept);
+        reply_list(request, journal, "requests", found, journal->n_exchanges, n_kept);
         return 0;
 }
 
@@ -116,7 +118,7 @@ static int describe(Request *request, Journal *journal, const Exchange *exchange
                 r = add_body(request, description, received, false, until);
         if (r < 0)
                 return r;
-        *ret = present(request, TAKE_PTR(description));
+        *ret = present(request, journal, TAKE_PTR(description));
         return 0;
 }
 

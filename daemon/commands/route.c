@@ -98,9 +98,15 @@ int command_route(Request *request, Task *task) {
         const char *action = json_get_text(request->params, "action");
         json_t *rules = task->tabs->routes->rules;
 
+        /* A mock can be a script, and the hits of a pattern can spell out an address. */
+        if (task->tabs->used_secret && STR_IN_SET(action, "mock", "block"))
+                return request_fail(request, ERROR_POLICY_DENIED,
+                                    "A task that has typed a secret cannot add routes. Use another task.");
+
         int r = check_route(request, action);
         if (r >= 0 && !streq(action, "list")) {
                 r = change_rules(request, rules, action);
+                task->tabs->routes->mocked |= r >= 0 && streq(action, "mock");
                 if (r >= 0)
                         r = routes_apply(request, task->tabs);
         }

@@ -7,6 +7,10 @@
 #define EXCHANGES_MAX 1000
 #define URL_CHARS_MAX 4000
 #define EARLY_MAX 64
+#define PASSWORDS_MAX 16
+/* A shorter one would be found all over. */
+#define PASSWORD_BYTES_MIN 4
+#define PASSWORD_BYTES_MAX 256
 #define WEIGHT_MAX ((size_t) 16 * 1024 * 1024)
 /* What a JSON value takes beyond its text, roughly. */
 #define VALUE_WEIGHT 100
@@ -17,6 +21,7 @@ Journal *journal_new(Engine *engine) {
         journal->engine = engine;
         journal->messages = json_array();
         journal->early = json_object();
+        journal->passwords = json_object();
         TAILQ_INIT(&journal->exchanges);
         return journal;
 }
@@ -35,15 +40,21 @@ void journal_free(Journal *journal) {
                 drop(journal, exchange);
         json_decref(journal->messages);
         json_decref(journal->early);
+        json_decref(journal->passwords);
         free(journal);
+}
+
+void journal_note_password(Journal *journal, const char *text) {
+        if (strlen(text) >= PASSWORD_BYTES_MIN && strlen(text) <= PASSWORD_BYTES_MAX)
+                json_set_bounded(journal->passwords, text, json_true(), PASSWORDS_MAX);
 }
 
 static void shorten(json_t *object, const char *key, size_t n_chars) {
         bool cut;
         _cleanup_json_ json_t *start = redact_prefix(json_get_text(object, key), n_chars, &cut);
 
-        if (cut)
-                json_object_set_new(object, key, json_sprintf("%s…", json_string_value(start)));
+        if (json_object_get(object, key)) /* also if it is short, or a filter could guess at a secret */
+                json_object_set_new(object, key, json_sprintf("%s%s", json_string_value(start), cut ? "…" : ""));
 }
 
 void journal_add_message(Journal *journal, const char *tab_id, json_t *record) {
@@ -148,6 +159,13 @@ static void copy_bodies(Journal *journal, Exchange *exchange) {
                         exchange->bodies[posted] = journal_read_body(journal, exchange, posted);
 }
 
+/* Chromium says that a fetch was aborted if its response has no body. */
+static bool is_complete_without_body(const json_t *facts) {
+        json_int_t status = json_get_integer(facts, "status");
+
+        return status == 204 || status == 205 || (status > 0 && streq(json_get_string(facts, "method"), "HEAD"));
+}
+
 void journal_add_facts(Journal *journal, const char *tab_id, const char *id, json_t *facts) {
         const char *first = json_object_iter_key(json_object_iter(facts)), *url = json_get_string(facts, "url");
         bool from_wire = STR_IN_SET(first, "sent", "received");
@@ -167,6 +185,8 @@ void journal_add_facts(Journal *journal, const char *tab_id, const char *id, jso
         if (url)
                 shorten(facts, "url", URL_CHARS_MAX);
         json_object_update(exchange->facts, facts);
+        if (is_complete_without_body(exchange->facts))
+                json_object_del(exchange->facts, "failure");
         exchange->weight += weigh(facts);
         if (json_object_get(facts, "clockAtEnd"))
                 copy_bodies(journal, exchange);

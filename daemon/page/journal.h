@@ -23,6 +23,7 @@ typedef struct Journal {
         json_int_t n_exchanges;
         json_int_t before_action; /* n_exchanges when the latest act began */
         json_t *early;            /* by id, facts that came before their request */
+        json_t *passwords;        /* the latest that were typed, as keys */
         Condition changed;
 } Journal;
 
@@ -30,6 +31,7 @@ typedef struct Journal {
 Journal *journal_new(Engine *engine);
 void journal_free(Journal *journal);
 
+void journal_note_password(Journal *journal, const char *text);
 void journal_add_message(Journal *journal, const char *tab_id, json_t *record);
 void journal_add_facts(Journal *journal, const char *tab_id, const char *id, json_t *facts);
 

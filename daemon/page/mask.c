@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/redact.h"
 #include "base/strv.h"
 
 #define NAME_MAX_LENGTH 100
@@ -90,13 +91,15 @@ char *mask_text(const char *text) {
         return text_take(&masked);
 }
 
-json_t *mask_json(json_t *value) {
+json_t *mask_json(json_t *value, json_t *passwords) {
         const char *key;
         json_t *member;
 
         if (json_is_string(value)) {
                 _cleanup_free_ char *masked = mask_text(json_string_value(value));
 
+                json_object_foreach(passwords, key, member)
+                        redact_value(&masked, key, MASK);
                 return json_text(masked);
         }
         if (!json_is_object(value))
@@ -104,6 +107,7 @@ json_t *mask_json(json_t *value) {
 
         json_t *copy = json_object();
         json_object_foreach(value, key, member)
-                json_object_set_new(copy, key, is_secret(key, strlen(key)) ? json_string(MASK) : mask_json(member));
+                json_object_set_new(copy, key,
+                                    is_secret(key, strlen(key)) ? json_string(MASK) : mask_json(member, passwords));
         return copy;
 }

@@ -10,5 +10,6 @@
 /* Masks passwords in addresses, and the values of secret fields in queries, forms, multipart bodies and JSON. */
 char *mask_text(const char *text);
 
-/* A copy in which all strings are masked so, and members with the name of a secret header or field wholly. */
-json_t *mask_json(json_t *value);
+/* A copy in which all strings are masked so, and members with the name of a secret header or field wholly.
+ * The keys of passwords, which may be NULL, are masked wherever they occur. */
+json_t *mask_json(json_t *value, json_t *passwords);

@@ -10,7 +10,7 @@
 Routes *routes_new(void) {
         Routes *routes = NEW(Routes);
 
-        *routes = (Routes){ json_array(), json_object(), json_object() };
+        *routes = (Routes){ .rules = json_array(), .headers = json_object(), .credentials = json_object() };
         return routes;
 }
 

@@ -8,6 +8,7 @@ struct Routes {
         json_t *rules;   /* {url, action, method, times, status, headers, body, hits}; the last that matches counts */
         json_t *headers; /* by origin, those to add */
         json_t *credentials; /* by origin: {username, password} */
+        bool mocked;         /* ever; a page may then run what the caller wrote */
 };
 
 Routes *routes_new(void);

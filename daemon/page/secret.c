@@ -2,9 +2,15 @@
 
 #include "base/redact.h"
 #include "config/secrets.h"
+#include "page/routes.h"
 
 int secret_release(Request *request, Element *field, const char *name, char **ret) {
         _cleanup_json_ json_t *recipient = NULL;
+
+        if (field->tab->set->routes->mocked)
+                return request_fail(request, ERROR_POLICY_DENIED,
+                                    "This task has mocked requests, so its pages may not be their site's own. Type the "
+                                    "secret in another task.");
 
         int r = element_call(request, field, &recipient, "inspectRecipient", "");
         if (r < 0)

@@ -85,7 +85,11 @@ def test_requests_are_listed_filtered_and_waited_for(task, pages):
 
 def test_bodies_outlive_their_page_and_secrets_are_masked(task, pages, tmp_path):
     api = pages.add('{"user": "ada", "access_token": "hush1"}', headers={**JSON, "Set-Cookie": "b=hush2; Path=/added"})
-    task.snapshot(pages.add("<p>Hello", headers={"Set-Cookie": "a=hush3; Path=/added"}))
+    task.snapshot(pages.add("<input type=password>", headers={"Set-Cookie": "a=hush3; Path=/added"}))
+    task.act("fill", selector="input", text="hush7 &é")
+    task.js("const p = document.querySelector('input').value; fetch('/status/204?' + new URLSearchParams({p}))")
+    assert task.call("network", status=204, wait=True)["url"].endswith("?p=***")
+    assert task.call("network", failed=True, url="/status/204")["requests"] == []
     task.js(f"""fetch('{api}?password=hush4&q=1', {{method: 'POST', headers: {{Authorization: 'Bearer hush5'}},
                      body: JSON.stringify({{name: 'ada', password: 'hush6'}})}}).then(r => r.text())""")
     number = task.call("network", url=api, wait=True)["id"]

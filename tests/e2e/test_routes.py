@@ -2,6 +2,7 @@
 
 import base64
 import json
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from harness import Pages, refused, wait_until
@@ -145,3 +146,25 @@ def test_the_proxy_gets_its_password_and_only_what_the_policy_allows(engine, new
             assert fetch(task, url, mode="no-cors") == "failed"
         assert not proxy.seen("?no") and not proxy.seen(local)
         assert not any(seen.headers["Proxy-Authorization"] for seen in pages.requests)
+
+
+def test_routes_and_the_journal_do_not_give_a_secret_away(home, new_daemon, pages):
+    file = home.path / "shop.secret"
+    file.touch(0o600)
+    file.write_text("hush-hush")
+    daemon = new_daemon(f"[secret shop]\nfile = {file}\norigins = {pages.url().rstrip('/')}\n")
+    url = pages.add("""<input oninput="console.log(value);
+        fetch('/status/204?' + value, {method: 'POST', body: value})">""")
+    mocking, task = daemon.task(), daemon.task()
+    mocking.call("route", action="mock", url="/app.js")
+    mocking.snapshot(url)
+    with refused("POLICY_DENIED", "mocked"):
+        mocking.act("fill", selector="input", secret="shop")
+
+    task.snapshot(url)
+    task.act("fill", selector="input", secret="shop")
+    with refused("POLICY_DENIED", "secret"):
+        task.call("route", action="mock", url="/app.js")
+    assert task.call("network", status=204, wait=True, reveal=True, maxChars=4)["requestBody"] == "[sec"
+    assert task.call("network", url="?hus")["requests"] == task.call("console", find="hus")["entries"] == []
+    assert "hush" not in Path(task.call("network", har=True, reveal=True)["path"]).read_text()

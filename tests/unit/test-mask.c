@@ -21,7 +21,7 @@ static void test_secret_fields_are_masked(void **state) {
 static void test_secret_headers_are_masked(void **state) {
         _cleanup_json_ json_t *plain = json_literal(
                 "{'h': {'set-cookie': 'a', 'Proxy-Authorization': 'b', 'X-CSRF-Token': 'c', 'Referer': '/?pwd=d'}}");
-        _cleanup_json_ json_t *masked = mask_json(plain);
+        _cleanup_json_ json_t *masked = mask_json(plain, NULL);
 
         assert_json(masked, "{'h': {'set-cookie': '***', 'Proxy-Authorization': '***', 'X-CSRF-Token': '***',"
                             "'Referer': '/?pwd=***'}}");

@@ -46,7 +46,7 @@ function takeFocus(element) {
 
 /**
  * @param {Element} element
- * @returns {Refusal | {formatted: boolean, maxLength: number, empty: boolean, boxed: boolean}}
+ * @returns {Refusal | {formatted: boolean, maxLength: number, empty: boolean, boxed: boolean, secret: boolean}}
  */
 function inspectField(element) {
     const field = fieldOf(element);
@@ -58,6 +58,7 @@ function inspectField(element) {
     return {
         formatted: native && FORMATTED_TYPES.has(field.type),
         boxed: native && isBoxed(field),
+        secret: isSecret(field),
         maxLength: native ? field.maxLength : -1,
         empty: native && field.value === '' && !field.validity.badInput,
     };
