@@ -7,7 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from harness import BUILD, refused
+from harness import BUILD, refused, wait_until
+from harness.managed import install_user, run
 from harness.web import Web
 
 PASSWORD = 'Zq7&"ü <x>\\9%Kw'
@@ -35,7 +36,7 @@ def declare(home, name, value, mode=0o600):
 def test_a_secret_reaches_its_origin_and_nothing_else(home, new_daemon, pages, engine):
     origin = pages.url().rstrip("/")
     declare(home, "user", "ada-lovelace", 0o440)
-    daemon = new_daemon(f"""[browser]\ntype = {engine}
+    daemon = new_daemon(f"""[browser]\ntype = {engine}\n[policy]\ndenyHosts = denied.test
 [secret pw]\norigins = https://example.test, {origin}/\nfile = {declare(home, "pw", PASSWORD + chr(10))}
 [secret user]\norigins = {origin}
 [secret open]\norigins = {origin}\nfile = {declare(home, "open", "readable", 0o644)}
@@ -82,7 +83,8 @@ def test_a_secret_reaches_its_origin_and_nothing_else(home, new_daemon, pages, e
                                  role="link").read().decode()
     assert stream.count("[secret pw]") >= 3 and "Zq7" not in stream
 
-    posted = task.call("network", url="/echoed")["requests"][0]["id"]
+    posted = wait_until(lambda: [each["id"] for each in task.call("network", url="/echoed")["requests"]
+                                 if each.get("status")])[0]
     replies += [task.call("read", format=form) for form in ("markdown", "html")]
     replies += [task.call("console"), task.call("network", request=posted, maxChars=6)]
     assert '".[secr"' in json.dumps(replies[-1])
@@ -94,6 +96,11 @@ def test_a_secret_reaches_its_origin_and_nothing_else(home, new_daemon, pages, e
     with refused("SCRIPT_ERROR", "[secret pw]"):
         task.js("throw Error(localStorage.kept)")
     assert not re.findall(".{0,20}(?:Zq7|Kw|lovelace).{0,40}", json.dumps(replies) + daemon.log)
+
+    denied = {"cookies": [{"name": "a", "value": "b", "domain": "denied.test"}],
+              "origins": [{"origin": "http://denied.test", "localStorage": [{"name": "a", "value": "b"}]}]}
+    reply = task.call("storage", action="import", state=denied)
+    assert (reply["cookies"], reply["items"], str(reply["skipped"]).count("policy refuses")) == (0, 0, 2)
 
     task.act("back")
     with refused("POLICY_DENIED", "Scripts"):
@@ -111,3 +118,18 @@ def test_a_bad_declaration_stops_the_daemon(home, section, words):
     (home.config / "10049.conf").write_text(section)
     done = home.run(BUILD / "browserused", "--port", "10049")
     assert done.returncode != 0 and words in done.stderr and "hunter2" not in done.stderr
+
+
+@pytest.mark.managed
+def test_systemd_supplies_a_credential():
+    install_user()
+    config = Path.home() / ".config"
+    for name, text in {"systemd/user/browseruse@.service.d/pw.conf": "[Service]\nLoadCredential=shop:%h/.config/pw\n",
+                       "browseruse/10049.conf": "[secret pw]\norigins = https://a.test\ncredential = shop\n",
+                       "pw": "hunter2\n"}.items():
+        (config / name).parent.mkdir(parents=True, exist_ok=True)
+        (config / name).write_text(text)
+    run("systemctl", "--user", "daemon-reload")
+    run("systemctl", "--user", "start", "browseruse@10049")
+    assert "[secret pw]" in run("browserusectl", "--json", "call", "hunter2", status=1)
+    run("systemctl", "--user", "stop", "browseruse@10049")
