@@ -1,3 +1,5 @@
+#include <netinet/tcp.h>
+
 #include "wire/dial.h"
 #include "wire/transport.h"
 
@@ -39,6 +41,9 @@ static int flush(WebSocket *socket) {
 }
 
 static int receive(WebSocket *socket, const char *bytes, size_t n) {
+        /* Firefox holds its next message back until this one is acknowledged, which the kernel would delay 40 ms. */
+        setsockopt(lws_get_socket_fd(socket->wsi), IPPROTO_TCP, TCP_QUICKACK, &(int){ 1 }, sizeof(int));
+
         if (socket->in.length + n > WIRE_MESSAGE_MAX)
                 return -1;
         if (n > 0)

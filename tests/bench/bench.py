@@ -2,10 +2,12 @@
 
 import argparse
 import mimetypes
-import statistics
 import sys
+import traceback
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
+from statistics import geometric_mean, median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "e2e"))
 
@@ -83,7 +85,7 @@ def time_actions(driver, url, rounds):
     for row, method, action in (("Click that settles", "settled_click", settled_click), ("Click", "click", click),
                                 ("40 keystrokes", "type", type_keys), ("Fill", "fill", fill),
                                 ("Screenshot", "screenshot", screenshot), ("PDF", "pdf", pdf)):
-        if hasattr(driver, method):
+        if getattr(driver, method, None):
             yield row, [action(i) for i in range(rounds + 1)][1:]
 
 
@@ -115,7 +117,7 @@ def measure(driver, pages, rounds, wanted):
     for name, path in {**ACTED_ON, **{name: f"doc/{path}" for name, path in DOCUMENTS.items()}}.items():
         n = max(3, rounds // 4) if name in DOCUMENTS and type(driver) in drivers.PEERS else rounds
         for part in "snapshot", "read":
-            if part in wanted and hasattr(driver, part):
+            if part in wanted and getattr(driver, part, None):
                 times, sizes = zip(*time_readings(driver, getattr(driver, part), pages.url(path), n))
                 yield f"{part.title()}, {name}, ms", times
                 yield f"{part.title()}, {name}, kB", sizes
@@ -125,9 +127,9 @@ def measure(driver, pages, rounds, wanted):
 
 def add_means(table):
     for unit in "ms", "kB":
-        rows = [cells for row, cells in table.items() if row.startswith("Snapshot") and row.endswith(unit)]
-        for name in rows[0] if rows else ():
-            table[f"Snapshot, geometric mean, {unit}"][name] = statistics.geometric_mean(cells[name] for cells in rows)
+        rows = [cells for row, cells in table.items() if row in [f"Snapshot, {name}, {unit}" for name in DOCUMENTS]]
+        for name in set.intersection(*map(set, rows)) if rows else ():
+            table[f"Snapshot, mean of the documents, {unit}"][name] = geometric_mean(cells[name] for cells in rows)
 
 
 def ratio(cells, ours, peers):
@@ -154,7 +156,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=15)
     args = parser.parse_args()
 
-    table = defaultdict(dict)
+    table, failed = defaultdict(dict), []
     with Pages() as pages:
         serve_docs(pages)
         for name in args.tools if args.parts != ["own"] else ():
@@ -162,15 +164,20 @@ def main():
             home = Home()
             try:
                 for row, samples in measure(everyone[name](home), pages, args.rounds, args.parts):
-                    table[row][name] = statistics.median(samples)
+                    table[row][name] = median(samples)
+            except AssertionError:
+                traceback.print_exc()  # the other tools still get their turn
+                failed.append(name)
             finally:
-                home.remove(patience=2)
+                with suppress(AssertionError):
+                    home.remove(patience=2)
         if table:
             add_means(table)
             print_table(table, args.tools)
         if "own" in args.parts:
             own_terms.report(pages, pages.url("doc/" + DOCUMENTS["35,000 elements"]), args.rounds)
+    return f"These did not do the work: {', '.join(failed)}" if failed else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -108,6 +108,8 @@ class BrowseruseFirefox(Browseruse):
 class Commands:
     """The timed calls, for a driver that keeps a connection to browseruse and has command()."""
 
+    pdf = read = None  # these are timed through the CLI alone
+
     def open(self, url):
         self.command("act", kind="navigate", url=url, observe="none")
 

@@ -22,9 +22,9 @@ Future *cdp_print(Surface *surface, const Paper *paper) {
         double margin = paper->margin / INCH;
 
         return cdp_send(surface->top->link, "Page.printToPDF",
-                        json_pack("{sf sf sf sf sf sf sf sb sb}", "paperWidth", paper->width / INCH, "paperHeight",
+                        json_pack("{sf sf sf sf sf sf sf sb sb sb}", "paperWidth", paper->width / INCH, "paperHeight",
                                   paper->height / INCH, "marginTop", margin, "marginRight", margin, "marginBottom",
                                   margin, "marginLeft", margin, "scale", paper->scale, "landscape", paper->landscape,
-                                  "printBackground", paper->background),
+                                  "printBackground", paper->background, "generateTaggedPDF", false),
                         NULL);
 }
