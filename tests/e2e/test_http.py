@@ -226,8 +226,8 @@ def test_files_come_only_from_the_downloads(daemon):
         assert web.get(f"/files{path}").status == 404
 
     schemas = json.load(web.get("/openapi.json"))["components"]["schemas"]
-    fill = schemas["ActFill"]["properties"]
-    assert fill["method"] == {"const": "act"} and fill["params"]["required"] == ["kind", "text"]
+    typing = schemas["ActType"]["properties"]
+    assert typing["method"] == {"const": "act"} and typing["params"]["required"] == ["kind", "text"]
     assert {"$ref": "#/components/schemas/Snapshot"} in schemas["Request"]["oneOf"]
     assert "STALE_ELEMENT" in schemas["ErrorCode"]["enum"]
 
