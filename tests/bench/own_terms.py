@@ -42,8 +42,9 @@ def scaling(daemon, pages):
         task = daemon.task()
         task.act("navigate", url=pages.add(ROWS % rows), observe="none", waitUntil="load", timeoutMs=300000)
         assert f"Item {rows - 1}" in task.snapshot(maxChars=0, timeoutMs=300000)
-        yield f"Full snapshot, {rows * 7:,} elements, ms", median(3, task.snapshot, maxChars=0, timeoutMs=300000)
-        yield f"Peak memory, {rows * 7:,} elements, MB", status(daemon, "VmHWM") / 1000
+        size = f"{rows * 7:,} generated elements"
+        yield f"Full snapshot, {size}, ms", median(3, task.snapshot, maxChars=0, timeoutMs=300000)
+        yield f"Peak memory, {size}, MB", status(daemon, "VmHWM") / 1000
         task.close()
     time.sleep(2)
     yield "Memory after closing that task, MB", status(daemon, "VmRSS") / 1000
