@@ -149,4 +149,4 @@ install-user: $(PROGRAMS)
 clean:
 	$(RM) -r $(BUILD)
 
-include tests/lint/lint.mk
+include $(wildcard tests/*/*.mk)
