@@ -4,6 +4,7 @@
 #include "base/redact.h"
 #include "commands/act.h"
 #include "commands/handlers.h"
+#include "commands/opening.h"
 #include "commands/report.h"
 #include "task/takeover.h"
 
@@ -58,7 +59,8 @@ static int run_on_tab(Request *request, const Command *command, Tab *current) {
 /* The task is NULL for a command that skips the queue. */
 static int run_handler(Request *request, const Command *command, Instance *instance, Task *task) {
         if (!task)
-                return handlers[command - commands].instance(request, instance);
+                return streq(command->name, "start") ? opening_start(request, instance)
+                                                     : handlers[command - commands].instance(request, instance);
         if (command->scope == SCOPE_TASK)
                 return handlers[command - commands].task(request, task);
         return run_on_tab(request, command, task->tabs->current);
@@ -116,6 +118,21 @@ static int run_queued(Request *request, const Command *command, Instance *instan
         return r;
 }
 
+static int run_opening(Request *request, const Command *command, Instance *instance) {
+        Task *opened;
+
+        int r = opening_imply(request, instance, &opened);
+        if (r < 0)
+                return r;
+
+        _cleanup_(task_unrefp) Task *task = task_ref(opened);
+        task_occupy(task, request);
+        r = dispatch_in_task(request, command, task);
+        task_leave(task, request, false);
+        opening_report(request, task);
+        return r;
+}
+
 static int validate(Call *call, const Command **ret) {
         Request *request = call->request;
 
@@ -131,6 +148,8 @@ static int run(Call *call, const Command *command) {
         request_set_timeout(request, (timeout_ms ?: command->timeout_ms ?: call->timeout_ms) * MSEC);
         if (command->scope == SCOPE_INSTANCE || command->scope == SCOPE_LIFECYCLE)
                 return run_step(request, command, call->instance, NULL);
+        if (opening_is_implied(request, command, call->instance))
+                return run_opening(request, command, call->instance);
         return run_queued(request, command, call->instance);
 }
 

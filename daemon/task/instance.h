@@ -15,6 +15,7 @@ struct Instance {
         json_t *kept_tabs;   /* the ids of those that the last task has left open */
         unsigned n_closings; /* under way, of the browser; starts wait for them */
         bool exiting;
+        bool choices_lost; /* see choices.h: one could not be recorded */
         Condition changed;
         EventLog events;
         char *http_token;   /* NULL while HTTP is off */

@@ -52,7 +52,7 @@ int task_enter(Request *request, Task *task, bool urgent) {
 
 void task_occupy(Task *task, Request *request) {
         task->n_queued++;
-        TAILQ_INSERT_TAIL(&task->queue, request, queue_link);
+        TAILQ_INSERT_HEAD(&task->queue, request, queue_link);
 }
 
 void task_leave(Task *task, Request *request, bool urgent) {

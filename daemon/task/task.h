@@ -35,7 +35,7 @@ DEFINE_CLEANUP(Task *, task_unref)
 
 /* Waits for the request's turn, unless it is urgent. After success, task_leave() must follow. */
 int task_enter(Request *request, Task *task, bool urgent);
-/* Gives the first turn of a new task to its start, so that commands wait for it and cancel reaches it. */
+/* Gives the first turn of a new task to the call that opens it, so that commands wait for it and cancel reaches it. */
 void task_occupy(Task *task, Request *request);
 void task_leave(Task *task, Request *request, bool urgent);
 
