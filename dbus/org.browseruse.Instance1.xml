@@ -230,7 +230,7 @@
     </method>
     <!--
       snapshot: Read the page as an accessibility tree, with a ref on all that can be operated.
-        url (string): Go to this address first.
+        url (string): Go to this address first, opening the task if there is none.
         waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
         interactive (boolean): Only lines with a ref.
         viewport (boolean): Only what is in view, saying how much lies above and below.
