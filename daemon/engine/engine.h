@@ -64,7 +64,9 @@ typedef struct Download {
 typedef enum SurfaceEventType {
         SURFACE_CLOSED,
         SURFACE_CRASHED,
+        SURFACE_COMMITTED, /* the top frame has arrived at an address */
         SURFACE_DIALOG_OPENED,
+        SURFACE_DIALOG_CLOSING, /* it can still be read */
         SURFACE_POPUP,           /* .popup; the listener takes a reference and listens to it */
         SURFACE_REQUEST_STARTED, /* .id, .url, .frame; only for scripts, styles, data and the documents of frames */
         SURFACE_REQUEST_ENDED,   /* .id */

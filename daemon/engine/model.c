@@ -163,6 +163,8 @@ void surface_open_dialog(Surface *surface, const char *type, const char *message
 }
 
 void surface_close_dialog(Surface *surface) {
+        if (surface->dialog.type)
+                surface_emit(surface, &(SurfaceEvent){ .type = SURFACE_DIALOG_CLOSING });
         surface_open_dialog(surface, NULL, NULL, NULL);
         condition_signal(&surface->changed);
 }
@@ -276,4 +278,6 @@ void frame_commit(Frame *frame, const char *url, bool new_document) {
         }
         if (new_document || frame->navigating_until != FOREVER)
                 frame->navigating_until = 0;
+        if (frame->surface && !frame->parent)
+                surface_emit(frame->surface, &(SurfaceEvent){ .type = SURFACE_COMMITTED });
 }

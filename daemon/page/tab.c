@@ -61,7 +61,12 @@ static void on_untrusted(Request *request, const char *url, const char *reason) 
 static void on_event(void *userdata, const SurfaceEvent *event) {
         Tab *tab = userdata;
 
+        if (tab->set->listener)
+                tab->set->listener(tab->set->userdata, tab, event);
         switch (event->type) {
+        case SURFACE_COMMITTED:
+        case SURFACE_DIALOG_CLOSING:
+                break;
         case SURFACE_CLOSED:
                 TAILQ_REMOVE(&tab->set->tabs, tab, set_link);
                 interrupt(tab);

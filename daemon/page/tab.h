@@ -51,6 +51,9 @@ typedef struct TabSet {
         json_t *new_tabs, *downloads, *errors; /* not yet reported */
         char *upload_dir;                      /* holds the files that clients handed over */
         sd_event_source *save_timer;
+        /* If set, hears each event before its tab does. */
+        void (*listener)(void *userdata, Tab *tab, const SurfaceEvent *event);
+        void *userdata;
 } TabSet;
 
 struct Tab {
