@@ -1,5 +1,6 @@
 #include "client/arguments.h"
 
+#include <ctype.h>
 #include <unistd.h>
 
 #include "base/strv.h"
@@ -69,7 +70,7 @@ static int fail_unknown_option(Parser *parser, const char *name) {
 
                 strv_take(&names, xasprintf("--%s", kebab));
         }
-        STRV_FOREACH(general, STRV("--port", "--id", "--json", "--system", "--help"))
+        STRV_FOREACH(general, STRV("--port", "--id", "--json", "--system", "--host", "--help"))
                 strv_add(&names, general);
 
         _cleanup_free_ char *word = xasprintf("--%s", name), *quoted = quote(word);
@@ -105,6 +106,8 @@ static int read_option(Parser *parser, const char *word) {
         }
         if (streq(name, "port"))
                 return take_value(parser, option, &parser->port);
+        if (streq(name, "host"))
+                return take_value(parser, option, &parser->client->host);
         if (streq(name, "id"))
                 return take_value(parser, option, &parser->client->task);
         return read_verb_option(parser, option);
@@ -141,6 +144,8 @@ static int read_words(Parser *parser) {
                         only_operands = true;
                 else if (!only_operands && streq(word, "-h"))
                         parser->arguments->help = true;
+                else if (!only_operands && streq(word, "-H"))
+                        r = read_option(parser, "host");
                 else if (!only_operands && streq(word, "-o") && param_find(parser->params, "output"))
                         r = read_option(parser, "output");
                 else if (!only_operands && startswith(word, "--"))
@@ -226,6 +231,14 @@ static void complete_directories(const Arguments *arguments) {
         }
 }
 
+/* Leaves out what ssh would read as an option, or a shell as more than a word. */
+static bool is_host(const char *text) {
+        for (const char *p = text; *p; p++)
+                if (!isalnum((unsigned char) *p) && !strchr("@.-_:[]%", *p))
+                        return false;
+        return text[0] && text[0] != '-' && text[0] != ':';
+}
+
 static const char *getenv_or(const char *name, const char *fallback) {
         const char *value = getenv(name);
 
@@ -251,8 +264,13 @@ int arguments_parse(Arguments *arguments, Client *client, char **words) {
         if (parser.port && port_parse(parser.port, &client->port, &client->error) < 0)
                 return -ERROR_INVALID_PARAMS;
 
+        if (client->host && !is_host(client->host))
+                return fail(&parser, "--host takes HOST or USER@HOST, with :PORT after it if ssh needs one.");
+        client->system |= !!client->host;
+
         r = place_operands(&parser);
         complete_url(arguments);
-        complete_directories(arguments);
+        if (!client->host)
+                complete_directories(arguments);
         return r;
 }

@@ -1,6 +1,7 @@
 #include "client/client.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -17,6 +18,7 @@ void client_reset(Client *client) {
                 closep(&client->files[client->n_files - 1]);
         free(TAKE_PTR(client->files));
         error_clear(&client->error);
+        json_decref(TAKE_PTR(client->evidence));
         client->outcome_unknown = false;
 }
 
@@ -39,52 +41,99 @@ void client_catch_up(Client *client) {
 }
 
 json_t *client_failure(const Client *client) {
-        return json_pack("{sb s{ss ss ss}}", "ok", false, "error", "code", error_code_name(client->error.code),
+        return json_pack("{sb s{ss ss ss} sO*}", "ok", false, "error", "code", error_code_name(client->error.code),
                          "message", client->error.message, "actionStatus",
-                         client->outcome_unknown ? "unknown" : "not-started");
+                         client->outcome_unknown ? "unknown" : "not-started", "data", client->evidence);
 }
 
 static int fail_absent(Client *client) {
+        _cleanup_free_ char *options = client_options(client);
+
         if (client->system)
                 return client_fail(client, ERROR_NO_INSTANCE,
-                                   "No system instance runs on port %u. Start browserused --system --port %u.",
-                                   client->port, client->port);
+                                   "No system instance runs on port %u. Start it with: browserusectl %s server start",
+                                   client->port, options);
         return client_fail(client, ERROR_NO_INSTANCE,
-                           "No instance runs on port %u. Start it with: browserusectl --port %u open URL", client->port,
-                           client->port);
+                           "No instance runs on port %u. Start it with: browserusectl %s open URL", client->port,
+                           options);
 }
 
-static int connect_privately(Client *client) {
-        _cleanup_close_ int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+char *client_options(const Client *client) {
+        if (client->host)
+                return xasprintf("-H %s --port %u", client->host, client->port);
+        return xasprintf("%s--port %u", client->system ? "--system " : "", client->port);
+}
+
+char *client_runtime_root(void) {
+        _cleanup_(error_clear) Error error = {};
+        struct sockaddr_un address;
+
+        if (runtime_socket_address(PORT_DEFAULT, false, &address, &error) < 0)
+                return NULL;
+        return xstrdup(dirname(dirname(address.sun_path)));
+}
+
+static int dial(Client *client, int flags) {
+        _cleanup_close_ int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
         struct sockaddr_un address;
 
         int r = runtime_socket_address(client->port, false, &address, &client->error);
         if (r < 0)
                 return r;
-        if (fd < 0 || connect(fd, (struct sockaddr *) &address, sizeof(address)) < 0)
+        if (fd < 0 || connect(fd, (struct sockaddr *) &address, sizeof(address)) < 0) {
+                ErrorCode code = errno == EAGAIN ? ERROR_BROWSER_BUSY : ERROR_NO_INSTANCE;
+
                 return errno == ENOENT || errno == ECONNREFUSED
                                ? fail_absent(client)
-                               : client_fail(client, ERROR_NO_INSTANCE, "Cannot connect to %s: %m.", address.sun_path);
+                               : client_fail(client, code, "Cannot connect to %s: %m.", address.sun_path);
+        }
         if (!runtime_peer_is_self(fd))
                 return client_fail(client, ERROR_POLICY_DENIED,
                                    "Another user listens on %s. Set XDG_RUNTIME_DIR to a directory of your own.",
                                    address.sun_path);
+        return TAKE_FD(fd);
+}
 
-        r = sd_bus_new(&client->bus);
+int client_knock(Client *client) {
+        return dial(client, SOCK_NONBLOCK);
+}
+
+int client_greet(Client *client, int fd) {
+        int r = sd_bus_new(&client->bus);
         if (r >= 0)
                 r = sd_bus_set_fd(client->bus, fd, fd);
-        if (r >= 0) {
-                TAKE_FD(fd);
+        if (r >= 0)
                 r = sd_bus_start(client->bus);
-        }
+        else
+                closep(&fd);
         return r < 0 ? client_fail(client, ERROR_NO_INSTANCE, "Cannot greet the instance: %s.", strerror(-r)) : 0;
+}
+
+/* The bus's greeting is awaited, so that a failure of ssh is not taken for a call with an unknown outcome. */
+static int connect_remotely(Client *client) {
+        const char *name;
+
+        int r = sd_bus_open_system_remote(&client->bus, client->host);
+        if (r >= 0)
+                r = sd_bus_get_unique_name(client->bus, &name);
+        if (r >= 0)
+                return 0;
+        client_disconnect(client);
+        return client_fail(client, ERROR_NO_INSTANCE,
+                           "Cannot reach the system bus of %s: %s. Check that ssh can log in there and run "
+                           "systemd-stdio-bridge.",
+                           client->host, strerror(-r));
 }
 
 int client_connect(Client *client) {
         if (client->bus)
                 return 0;
-        if (!client->system)
-                return connect_privately(client);
+        if (client->host)
+                return connect_remotely(client);
+        if (!client->system) {
+                int fd = dial(client, 0);
+                return fd < 0 ? fd : client_greet(client, fd);
+        }
 
         int r = sd_bus_open_system(&client->bus);
         return r < 0 ? client_fail(client, ERROR_NO_INSTANCE, "Cannot reach the system bus: %s.", strerror(-r)) : 0;
@@ -103,22 +152,33 @@ static int make_call(Client *client, const char *envelope, sd_bus_message **ret)
         return r < 0 ? r : sd_bus_message_close_container(*ret);
 }
 
-static int fail_call(Client *client, const sd_bus_error *error, int r) {
+/* The bus's own refusals come before the instance has seen anything. */
+static bool was_undelivered(const sd_bus_error *error) {
+        return sd_bus_error_has_names(error, SD_BUS_ERROR_SERVICE_UNKNOWN, SD_BUS_ERROR_NAME_HAS_NO_OWNER,
+                                      SD_BUS_ERROR_ACCESS_DENIED) ||
+               startswith(error->name, "org.freedesktop.DBus.Error.Spawn.") ||
+               startswith(error->name, "org.freedesktop.systemd1.");
+}
+
+int client_explain(Client *client, const sd_bus_error *error, int r) {
+        _cleanup_free_ char *options = client_options(client);
+
         if (sd_bus_error_has_name(error, SD_BUS_ERROR_SERVICE_UNKNOWN))
                 return fail_absent(client);
         if (sd_bus_error_has_name(error, SD_BUS_ERROR_ACCESS_DENIED))
                 return client_fail(client, ERROR_POLICY_DENIED,
-                                   "The bus lets only root and the group browseruse call a system instance.");
-        client->outcome_unknown = true;
-        return client_fail(client, ERROR_NO_INSTANCE, "Instance %u did not answer: %s. Check whether it still runs.",
-                           client->port, error->message ?: strerror(-r));
+                                   "The bus lets only root and the group browseruse call a system instance. Join that "
+                                   "group, and log in again.");
+        return client_fail(client, ERROR_NO_INSTANCE,
+                           "Instance %u did not answer: %s. See: browserusectl %s server status", client->port,
+                           error->message ?: strerror(-r), options);
 }
 
 static void print_progress(Client *client, const char *type, const json_t *event) {
         _cleanup_(text_clear) Text line = {};
 
-        print_text(&line, json_get_text(event, "message"));
-        fprintf(stderr, "%s\n", text_string(&line));
+        print_message(&line, json_get_text(event, "message"));
+        fputs(text_string(&line), stderr);
 }
 
 static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
@@ -170,6 +230,11 @@ int client_call(Client *client, const char *method, json_t *params, char **reply
 
         if (!text)
                 return client_fail(client, ERROR_INVALID_PARAMS, "The task's id is not valid UTF-8.");
+        if (client->host && client->n_files > 0)
+                return client_fail(client, ERROR_UNSUPPORTED,
+                                   "Open files cannot be handed to %s through ssh. Run this command there, and copy "
+                                   "the file with scp.",
+                                   client->host);
 
         int r = client_connect(client);
         if (r < 0)
@@ -179,10 +244,18 @@ int client_call(Client *client, const char *method, json_t *params, char **reply
                 r = await_reply(client, call, &error, &response);
         if (r >= 0)
                 r = sd_bus_message_read(response, "s", &answer);
-        if (r < 0)
-                return fail_call(client, &error, r);
+        if (r < 0) {
+                client->outcome_unknown = !was_undelivered(&error);
+                return client_explain(client, &error, r);
+        }
         replace_string(reply, answer);
         return 0;
+}
+
+char *reply_of(json_t *data) {
+        _cleanup_json_ json_t *envelope = json_pack("{sb sO}", "ok", true, "data", data);
+
+        return json_dumps(envelope, JSON_COMPACT);
 }
 
 bool reply_is_ok(const char *reply) {

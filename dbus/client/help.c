@@ -13,16 +13,18 @@ static const char introduction[] = "Usage: browserusectl [OPTIONS] VERB [ARGUMEN
                                    "  browserusectl open example.org\n"
                                    "  browserusectl click e2\n";
 
-static const char general_options[] = "\n"
-                                      "Options:\n"
-                                      "  --port N      The instance (default: $BROWSERUSE_PORT, or 10049)\n"
-                                      "  --id TASK     The task (default: $BROWSERUSE_ID, or \"default\")\n"
-                                      "  --json        Print the reply as a JSON envelope\n"
-                                      "  --system      Call a system instance, on the system bus\n"
-                                      "  --help        Explain the program, or after a verb that verb\n"
-                                      "  --version     Show the version\n"
-                                      "\n"
-                                      "Exit status: 0 done, 1 the command failed, 2 wrong usage, 3 no instance.\n";
+const HelpRow help_general_options[] = {
+        { "--port N", "The instance (default: $BROWSERUSE_PORT, or 10049)" },
+        { "--id TASK", "The task (default: $BROWSERUSE_ID, or \"default\")" },
+        { "--json", "Print the reply as a JSON envelope" },
+        { "--system", "Call a system instance, on the system bus" },
+        { "-H, --host HOST", "Call a system instance on [USER@]HOST, through ssh" },
+        { "--help", "Explain the program, or after a verb that verb" },
+        { "--version", "Show the version" },
+        {},
+};
+
+const char *const help_headings[] = { "Verbs", "Tasks and pages", "Acting", "The instance", NULL };
 
 #define TERM_WIDTH 28
 #define LINE_WIDTH 100
@@ -53,7 +55,7 @@ static void add_place(Text *text, const Param *params, const char *const *place)
                     param && param->type == PARAM_STRINGS ? "..." : "", optional ? "]" : "");
 }
 
-static char *synopsis(const Verb *verb) {
+char *help_synopsis(const Verb *verb) {
         _cleanup_free_ Param *params = verb_params(verb);
         _cleanup_free_ char *name = name_to_kebab(verb->name);
         Text text = {};
@@ -64,7 +66,7 @@ static char *synopsis(const Verb *verb) {
         return text_take(&text);
 }
 
-static const char *heading_of(const Verb *verb) {
+const char *help_heading(const Verb *verb) {
         if (!verb->command)
                 return "Verbs";
         if (verb->command->scope == SCOPE_ACT)
@@ -75,26 +77,29 @@ static const char *heading_of(const Verb *verb) {
 static void print_verbs(void) {
         Verb verb;
 
-        for (const char *const *heading = STRV("Verbs", "Tasks and pages", "Acting", "The instance"); *heading;
-             heading++) {
+        for (const char *const *heading = help_headings; *heading; heading++) {
                 printf("\n%s:\n", *heading);
                 for (size_t i = 0; verb_at(i, &verb); i++)
-                        if (streq(heading_of(&verb), *heading)) {
-                                _cleanup_free_ char *line = synopsis(&verb);
+                        if (streq(help_heading(&verb), *heading)) {
+                                _cleanup_free_ char *line = help_synopsis(&verb);
 
                                 print_row(line, verb.summary);
                         }
         }
 }
 
-static void print_option(const Param *param) {
+char *help_option(const Param *param) {
         static const char *const placeholders[] = {
                 [PARAM_STRING] = " TEXT",  [PARAM_BOOLEAN] = "",     [PARAM_INTEGER] = " N", [PARAM_NUMBER] = " N",
                 [PARAM_STRINGS] = " TEXT", [PARAM_OBJECT] = " JSON", [PARAM_LIST] = " JSON",
         };
-        _cleanup_free_ char *name = name_to_kebab(param->name), *meaning = param_describe(param);
-        _cleanup_free_ char *option =
-                xasprintf("--%s%s%s", param->type == PARAM_BOOLEAN ? "[no-]" : "", name, placeholders[param->type]);
+        _cleanup_free_ char *name = name_to_kebab(param->name);
+
+        return xasprintf("--%s%s%s", param->type == PARAM_BOOLEAN ? "[no-]" : "", name, placeholders[param->type]);
+}
+
+static void print_option(const Param *param) {
+        _cleanup_free_ char *option = help_option(param), *meaning = param_describe(param);
         _cleanup_free_ char *text = xasprintf("%s%s", meaning, param->type == PARAM_STRINGS ? " Can be repeated." : "");
 
         print_row(option, text);
@@ -104,7 +109,7 @@ static void print_option(const Param *param) {
 
 static void print_verb(const Verb *verb) {
         _cleanup_free_ Param *params = verb_params(verb);
-        _cleanup_free_ char *line = synopsis(verb);
+        _cleanup_free_ char *line = help_synopsis(verb);
 
         printf("Usage: browserusectl %s [OPTIONS]\n\n%s.\n", line, verb->summary);
         if (strv_index(verb->positional, "target") >= 0)
@@ -122,5 +127,8 @@ void help_print(const Verb *verb) {
         }
         fputs(introduction, stdout);
         print_verbs();
-        fputs(general_options, stdout);
+        puts("\nOptions:");
+        for (const HelpRow *row = help_general_options; row->term; row++)
+                print_row(row->term, row->meaning);
+        puts("\nExit status: 0 done, 1 the command failed, 2 wrong usage, 3 no instance.");
 }

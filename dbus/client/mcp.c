@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/version.h"
+#include "client/print.h"
 
 #define LINE_MAX_BYTES ((size_t) 16 << 20)
 #define READ_SIZE ((size_t) 64 << 10)
@@ -61,9 +62,9 @@ static void send_message(json_t *message) {
         json_set_string(message, "jsonrpc", "2.0");
         text_add_json(&line, message);
         json_decref(message);
-        puts(line.data);
-        if (fflush(stdout) != 0)
-                clearerr(stdout); /* the client has left, as the next poll tells */
+        text_add(&line, "\n");
+        print_now(stdout, line.data);
+        clearerr(stdout); /* if the client has left, the next poll tells */
 }
 
 static void send_result(const json_t *call, json_t *result) {

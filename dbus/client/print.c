@@ -1,7 +1,15 @@
 #include "client/print.h"
 
+/* Unicode's Bidi_Control, with which a page could reorder what stands beside its text. */
+static bool is_bidi_control(uint32_t c) {
+        return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
+               (c >= 0x2066 && c <= 0x2069);
+}
+
 static bool is_control(uint32_t c) {
-        return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7f && c <= 0x9f) || c == 0x2028 || c == 0x2029;
+        if (c < 0x7f)
+                return c < ' ' && c != '\n' && c != '\t';
+        return c <= 0x9f || c == 0x2028 || c == 0x2029 || is_bidi_control(c);
 }
 
 void print_text(Text *out, const char *text) {
@@ -21,14 +29,21 @@ void print_text(Text *out, const char *text) {
         text_add_bytes(out, plain, end - plain);
 }
 
+void print_now(FILE *file, const char *text) {
+        _cleanup_(text_clear) Text out = {};
+
+        print_text(&out, text);
+        fputs(text_string(&out), file);
+        fflush(file);
+}
+
 static void print_block(Text *out, const char *text) {
         print_text(out, text);
         if (!isempty(text) && out->data[out->length - 1] != '\n')
                 text_add(out, "\n");
 }
 
-/* A string goes without quotes where that is not ambiguous. */
-static void print_inline(Text *out, const json_t *value, const char *separators) {
+void print_inline(Text *out, const json_t *value, const char *separators) {
         const char *string = json_string_value(value);
         _cleanup_(text_clear) Text json = {};
 
@@ -150,7 +165,16 @@ void print_data(Text *out, json_t *data) {
         print_block(out, block);
 }
 
+void print_message(Text *out, const char *message) {
+        const char *end = strchrnul(message, '\n');
+        _cleanup_free_ char *first = xstrndup(message, end - message);
+
+        print_text(out, first);
+        text_add(out, "\n");
+        print_indented(out, *end ? end + 1 : end, 2);
+}
+
 void print_error(Text *out, const json_t *error) {
         text_printf(out, "%s [%s] ", json_get_text(error, "code"), json_get_text(error, "actionStatus"));
-        print_block(out, json_get_text(error, "message"));
+        print_message(out, json_get_text(error, "message"));
 }

@@ -6,10 +6,13 @@
 
 #include "base/strv.h"
 #include "base/suggest.h"
+#include "client/doctor.h"
 #include "client/help.h"
 #include "client/launch.h"
+#include "client/list.h"
 #include "client/mcp.h"
 #include "client/output.h"
+#include "client/server.h"
 #include "client/state.h"
 #include "client/view.h"
 #include "schema/names.h"
@@ -226,6 +229,23 @@ static const Verb own_verbs[] = {
                 .params = (const Param[]){ { "allTools", PARAM_BOOLEAN, .summary = "Offer every task command" }, {} },
                 .borrowed = STRV("start"),
                 .run = mcp_run,
+        },
+        {
+                .name = "list",
+                .summary = "Show all running instances, with their browsers, profiles and tasks",
+                .run = list_run,
+        },
+        {
+                .name = "server",
+                .summary = "Start, stop or look at the instance, through systemd where its unit is installed",
+                .positional = STRV("action"),
+                .params = server_params,
+                .run = server_run,
+        },
+        {
+                .name = "doctor",
+                .summary = "Check all that the instance needs, and name the fix for each problem",
+                .run = doctor_run,
         },
         {
                 .name = "help",

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "client/launch.h"
+#include "client/program.h"
 #include "config/runtime.h"
 
 /* Every user can read a command line, so the browser is given a private file that leads on to the link. */
@@ -18,11 +18,14 @@ static int open_by_file(Client *client, const char *link) {
         _cleanup_close_ int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
         if (fd < 0 || dprintf(fd, "<!doctype html><meta http-equiv=\"refresh\" content=\"0; url=%s\">\n", link) < 0)
                 return client_fail(client, ERROR_INTERNAL_ERROR, "Cannot write %s: %m.", path);
-        return launch_detached(client, STRV("xdg-open", path));
+        return program_detach(client, STRV("xdg-open", path), "/dev/null", &(pid_t){ 0 });
 }
 
 void view_open(Client *client, const char *link) {
-        if (isempty(getenv("DISPLAY")) && isempty(getenv("WAYLAND_DISPLAY")))
+        if (client->host)
+                fprintf(stderr, "Forward the port, then open this link in a browser: ssh -L %u:127.0.0.1:%u %s\n",
+                        client->port, client->port, client->host);
+        else if (isempty(getenv("DISPLAY")) && isempty(getenv("WAYLAND_DISPLAY")))
                 fprintf(stderr, "Open this link in a browser. From another machine: ssh -L %u:127.0.0.1:%u HOST\n",
                         client->port, client->port);
         else if (open_by_file(client, link) < 0)

@@ -1,0 +1,157 @@
+/* What the session or the system must give an instance: a display, a bus, units, and leave to stay. */
+
+#include <pwd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/findings.h"
+#include "client/activation.h"
+#include "client/doctor.h"
+#include "client/probe.h"
+#include "client/unit.h"
+#include "config/paths.h"
+
+#define LINGER_DIRECTORY "/var/lib/systemd/linger"
+
+/* A path that opens with @ is an abstract name. */
+static bool is_listening(const char *path) {
+        _cleanup_close_ int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+        struct sockaddr_un address = { .sun_family = AF_UNIX };
+        size_t length = strnlen(path, sizeof(address.sun_path));
+
+        memcpy(address.sun_path, path, length);
+        if (path[0] == '@')
+                address.sun_path[0] = '\0';
+        return fd >= 0 &&
+               connect(fd, (struct sockaddr *) &address, offsetof(struct sockaddr_un, sun_path) + length) == 0;
+}
+
+/* One on another host, as ssh forwards it, is taken on trust. */
+static bool x11_answers(const char *display) {
+        const char *number = startswith(startswith(display, "unix") ?: display, ":");
+        _cleanup_free_ char *path = xasprintf("@/tmp/.X11-unix/X%ld", strtol(number ?: "", NULL, 10));
+
+        return !number || is_listening(path) || is_listening(path + 1);
+}
+
+static bool wayland_answers(const char *display) {
+        _cleanup_free_ char *path = xasprintf("%s/%s", getenv("XDG_RUNTIME_DIR") ?: "", display);
+
+        return is_listening(display[0] == '/' ? display : path);
+}
+
+void doctor_check_display(Doctor *doctor) {
+        const char *name = isempty(getenv("DISPLAY")) ? "WAYLAND_DISPLAY" : "DISPLAY";
+        const char *display = doctor->client->system ? NULL : getenv(name);
+
+        if (isempty(display) && json_get_bool(doctor->checkup, "needsWindow"))
+                found_problem(doctor->findings, "display", "Run it in a desktop session, or set headless = auto.",
+                              "The INI says headless = false, but there is no display.");
+        else if (isempty(display))
+                found_ok(doctor->findings, "display", "There is none, so the browser runs headless.");
+        else if (streq(name, "DISPLAY") ? x11_answers(display) : wayland_answers(display))
+                found_ok(doctor->findings, "display", "%s is %s.", name, display);
+        else
+                found_problem(doctor->findings, "display", "Correct that variable, or unset it.",
+                              "%s is %s, where no display answers.", name, display);
+}
+
+static void check_session_bus(Doctor *doctor) {
+        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
+        const char *name;
+
+        int r = sd_bus_open_user(&bus);
+        if (r >= 0)
+                r = sd_bus_get_unique_name(bus, &name);
+        if (r >= 0)
+                found_ok(doctor->findings, "bus", "The session bus answers, and %s the instance on a call.",
+                         activation_is_known(doctor->client) ? "starts" : "does not start");
+        else
+                found_warning(doctor->findings, "bus",
+                              "For busctl and gdbus, install dbus-user-session and log in again, or correct "
+                              "DBUS_SESSION_BUS_ADDRESS.",
+                              "There is no session bus (%s). browserusectl, HTTP and MCP need none.", strerror(-r));
+}
+
+void doctor_check_bus(Doctor *doctor) {
+        Client *client = doctor->client;
+
+        int r = probe_one(client, &doctor->instance);
+        if (!client->system)
+                check_session_bus(doctor);
+        else if (r == -ERROR_POLICY_DENIED)
+                found_failure(doctor->findings, "bus", client->error.message);
+        else if (r < 0)
+                found_problem(doctor->findings, "bus", "Install dbus, and start dbus.service.", "%s",
+                              client->error.message);
+        else
+                found_ok(doctor->findings, "bus", "The system bus answers, and %s the instance on a call.",
+                         activation_is_known(client) ? "starts" : "does not start");
+}
+
+static void check_unit(Doctor *doctor, const json_t *unit) {
+        const char *name = json_get_text(unit, "Id"), *load = json_get_text(unit, "LoadState");
+        const char *state = json_get_text(unit, "ActiveState"), *scope = doctor->client->system ? "" : " --user";
+        _cleanup_free_ char *fix = NULL;
+
+        if (!streq(load, "loaded")) {
+                fix = xasprintf("Run: systemctl%s %s %s", scope, streq(load, "masked") ? "unmask" : "status", name);
+                found_problem(doctor->findings, "units", fix, "%s cannot be loaded: %s.", name, load);
+        } else if (streq(state, "failed")) {
+                fix = xasprintf("Remove the cause, which `journalctl%s -u %s` shows, then run: systemctl%s restart %s",
+                                scope, name, scope, name);
+                found_problem(doctor->findings, "units", fix, "%s has failed: %s", name, unit_failure(unit));
+        } else
+                found_ok(doctor->findings, "units", "%s is %s and %s.", name, state,
+                         json_get_text(unit, "UnitFileState"));
+}
+
+static void report_no_unit(Doctor *doctor) {
+        Client *client = doctor->client;
+        bool managed = unit_has_manager(client);
+
+        findings_add(doctor->findings, "units", client->system ? "problem" : "warning",
+                     !managed         ? "Use a machine and a session that systemd manages."
+                     : client->system ? "Install the package, or run `make install`."
+                                      : "Install the package, or run `make install-user`.",
+                     "%s, so nothing restarts the daemon.%s",
+                     managed ? "browseruse@.service is not installed" : "systemd does not run here",
+                     client->system ? "" : " `open` spawns it.");
+}
+
+void doctor_check_units(Doctor *doctor) {
+        Client *client = doctor->client;
+        _cleanup_free_ char *fix = xasprintf("Run: %s server restart", doctor->command);
+
+        if (unit_query(client, "service", &doctor->service) < 0 || unit_query(client, "socket", &doctor->socket) < 0) {
+                found_problem(doctor->findings, "units", "Log in again, or check XDG_RUNTIME_DIR.", "%s",
+                              client->error.message);
+                return;
+        }
+        if (!doctor->service) {
+                report_no_unit(doctor);
+                return;
+        }
+        check_unit(doctor, doctor->service);
+        if (unit_is_enabled(doctor->socket) || streq(json_get_string(doctor->socket, "ActiveState"), "failed"))
+                check_unit(doctor, doctor->socket);
+        if (json_object_get(doctor->instance, "pid") && streq(json_get_string(doctor->service, "MainPID"), "0"))
+                found_warning(doctor->findings, "units", fix, "The daemon runs outside its unit.");
+}
+
+void doctor_check_lingering(Doctor *doctor) {
+        const struct passwd *user = getpwuid(geteuid());
+
+        if (doctor->client->system || !doctor->service || !user)
+                return;
+
+        _cleanup_free_ char *fix = xasprintf("Run: loginctl enable-linger %s", user->pw_name);
+        if (directory_has(LINGER_DIRECTORY, user->pw_name))
+                found_ok(doctor->findings, "lingering", "On: the instance outlasts your sessions.");
+        else if (unit_is_enabled(doctor->service) || unit_is_enabled(doctor->socket))
+                found_warning(doctor->findings, "lingering", fix,
+                              "Off: the instance is enabled, but runs only while you are logged in.");
+        else
+                found_ok(doctor->findings, "lingering", "Off: the instance stops when you log out.");
+}

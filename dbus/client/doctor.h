@@ -1,0 +1,23 @@
+#pragma once
+
+/* browserusectl doctor. It changes nothing and starts no instance. */
+
+#include "client/verb.h"
+
+int doctor_run(Client *client, const Verb *verb, json_t *params, char **reply);
+
+/* The rest is for the files of the doctor. */
+
+typedef struct Doctor {
+        Client *client;
+        char *command;    /* browserusectl, with the options for this instance */
+        json_t *findings; /* see base/findings.h */
+        json_t *checkup;  /* see browser/checkup.h */
+        json_t *instance; /* see client/probe.h; NULL if the bus does not tell */
+        json_t *service, *socket;
+} Doctor;
+
+void doctor_check_display(Doctor *doctor);
+void doctor_check_bus(Doctor *doctor);
+void doctor_check_units(Doctor *doctor);
+void doctor_check_lingering(Doctor *doctor);
