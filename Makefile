@@ -4,7 +4,8 @@
 # make bench          against the peers, on an idle machine; BENCH='--tools browseruse' picks
 # make lint, format   check and fix the style
 # make reference      rewrite the files that derive from the command table
-# make install        into $(DESTDIR)$(PREFIX); install-user: into ~/.local
+# make install        into $(DESTDIR)$(PREFIX); install-user: into ~/.local; uninstall and uninstall-user undo them
+# make deb            the Debian package, in build/
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -31,7 +32,7 @@ SOURCES := $(LIBRARY_SOURCES) daemon/main.c $(CLIENT_SOURCES) dbus/reference.c $
 PROGRAMS := $(BUILD)/browserused $(BUILD)/browserusectl
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all bench packages demo test test-programs test-unit test-e2e reference install install-user clean
+.PHONY: all bench packages demo test test-programs test-unit test-e2e reference clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS)
@@ -124,29 +125,7 @@ reference: $(BUILD)/reference
 	$< xml >dbus/org.browseruse.Instance1.xml
 	$< markdown >docs/commands.md
 
-USER_UNIT_DIR = $(PREFIX)/lib/systemd/user
-
-define install-service
-install -D -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
-install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/dbus-1/interfaces" dbus/org.browseruse.Instance1.xml
-install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse" README.md $(wildcard conf/*.conf)
-install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/browseruse/docs" docs/*.md docs/*.png
-install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/browseruse/skills/browseruse" docs/skills/browseruse/SKILL.md
-install -D -m 644 -t "$(DESTDIR)$(USER_UNIT_DIR)" units/browseruse@.service units/browseruse@.socket
-sed -i 's|=/usr/bin/browserused|="$(PREFIX)/bin/browserused"|' "$(DESTDIR)$(USER_UNIT_DIR)/browseruse@.service"
-endef
-
-install: $(PROGRAMS)
-	$(install-service)
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/dbus-1/system.d" dbus/org.browseruse.conf
-
-install-user: PREFIX = $(HOME)/.local
-install-user: USER_UNIT_DIR = $(or $(XDG_DATA_HOME),$(PREFIX)/share)/systemd/user
-install-user: $(PROGRAMS)
-	$(install-service)
-	@systemctl --user daemon-reload || echo 'No user manager runs, so `browserusectl open` will start the daemon itself.'
-
 clean:
 	$(RM) -r $(BUILD)
 
-include $(wildcard tests/*/*.mk)
+include packaging/install.mk $(wildcard tests/*/*.mk)
