@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "members.h"
 #include "schema/describe.h"
 #include "schema/names.h"
 
@@ -130,11 +131,7 @@ static void put_xml(void) {
                                                                                              ARG("data", "a{sv}", "out")
                                                                                    : task_arguments);
                 }
-        puts("    <!--\n      Tells a caller how its long command, such as a clone, is getting on.\n    -->\n"
-             "    <method name=\"Subscribe\"/>\n"
-             "    <signal name=\"Progress\">\n      <arg name=\"task\" type=\"s\"/>\n"
-             "      <arg name=\"event\" type=\"s\"/>\n      <arg name=\"data\" type=\"a{sv}\"/>\n    </signal>");
-        puts("  </interface>\n</node>");
+        puts(xml_ending);
 }
 
 int main(int argc, char **argv) {
