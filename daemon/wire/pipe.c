@@ -2,8 +2,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/log.h"
-#include "base/loop.h"
 #include "wire/transport.h"
 
 #define READ_SIZE ((size_t) 64 * 1024)
@@ -15,6 +13,7 @@ typedef struct Pipe {
         sd_event_source *readable, *writable, *flush;
         Text in, out;
         size_t n_written;
+        bool skipping; /* the rest of a message that is too large */
 } Pipe;
 
 static void pipe_stop(Pipe *pipe) {
@@ -32,6 +31,7 @@ static void pipe_write(Pipe *pipe) {
                 text_clear(&pipe->out);
                 pipe->n_written = 0;
         }
+        pipe->wire.backlog = pipe->out.length - pipe->n_written;
         sd_event_source_set_enabled(pipe->writable, pipe->out.length > 0 ? SD_EVENT_ON : SD_EVENT_OFF);
 }
 
@@ -49,9 +49,14 @@ static void deliver(Pipe *pipe, size_t n_new) {
         char *start = pipe->in.data, *search = start + pipe->in.length, *end = search + n_new;
 
         for (char *nul; (nul = memchr(search, '\0', end - search)); start = search = nul + 1)
-                wire_receive(&pipe->wire, start, nul - start);
+                if (!TAKE(pipe->skipping, false))
+                        wire_receive(&pipe->wire, start, nul - start);
+        if ((size_t) (end - start) > WIRE_MESSAGE_MAX) {
+                wire_reject(&pipe->wire, start, end - start);
+                pipe->skipping = true;
+        }
 
-        pipe->in.length = end - start;
+        pipe->in.length = pipe->skipping ? 0 : end - start;
         if (pipe->in.length == 0 && pipe->in.capacity > 2 * READ_SIZE)
                 text_clear(&pipe->in);
         else if (start != pipe->in.data)
@@ -65,11 +70,10 @@ static int on_readable(sd_event_source *source, int fd, uint32_t events, void *u
 
         if (n < 0 && errno == EAGAIN)
                 return 0;
+        pipe->wire.n_silent_ticks = 0;
         if (n > 0)
                 deliver(pipe, n);
-        if (pipe->in.length > WIRE_MESSAGE_MAX)
-                log_error("The browser sent a message of more than %zu bytes.", WIRE_MESSAGE_MAX);
-        if (n <= 0 || pipe->in.length > WIRE_MESSAGE_MAX) {
+        else {
                 pipe_stop(pipe);
                 wire_lost(&pipe->wire);
         }
@@ -81,6 +85,7 @@ static void pipe_send(Wire *wire, const json_t *message) {
 
         text_add_json(&pipe->out, message);
         text_add_bytes(&pipe->out, "", 1);
+        wire->backlog = pipe->out.length - pipe->n_written;
         sd_event_source_set_enabled(pipe->flush, SD_EVENT_ONESHOT);
 }
 
@@ -98,7 +103,7 @@ static void pipe_free(Wire *wire) {
 }
 
 Wire *wire_new_pipe(int read_fd, int write_fd) {
-        static const Transport transport = { pipe_send, pipe_free };
+        static const Transport transport = { .send = pipe_send, .free = pipe_free };
         Pipe *pipe = NEW(Pipe);
 
         wire_init(&pipe->wire, &transport);

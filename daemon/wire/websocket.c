@@ -19,11 +19,13 @@ typedef struct WebSocket {
         unsigned status;
         Condition changed;
         Text in;
+        bool skipping; /* the rest of a message that is too large */
         TAILQ_HEAD(, Outgoing) out;
 } WebSocket;
 
 static void drop_outgoing(WebSocket *socket, Outgoing *outgoing) {
         TAILQ_REMOVE(&socket->out, outgoing, link);
+        socket->wire.backlog -= outgoing->text.length;
         text_clear(&outgoing->text);
         free(outgoing);
 }
@@ -40,19 +42,24 @@ static int flush(WebSocket *socket) {
         return 0;
 }
 
-static int receive(WebSocket *socket, const char *bytes, size_t n) {
+static void receive(WebSocket *socket, const char *bytes, size_t n) {
         /* Firefox holds its next message back until this one is acknowledged, which the kernel would delay 40 ms. */
         setsockopt(lws_get_socket_fd(socket->wsi), IPPROTO_TCP, TCP_QUICKACK, &(int){ 1 }, sizeof(int));
 
-        if (socket->in.length + n > WIRE_MESSAGE_MAX)
-                return -1;
-        if (n > 0)
-                text_add_bytes(&socket->in, bytes, n);
-        if (lws_is_final_fragment(socket->wsi) && socket->in.length > 0) {
-                wire_receive(&socket->wire, socket->in.data, socket->in.length);
+        socket->wire.n_silent_ticks = 0;
+        if (socket->in.length + n > WIRE_MESSAGE_MAX) {
+                wire_reject(&socket->wire, socket->in.data, socket->in.length);
                 text_clear(&socket->in);
+                socket->skipping = true;
         }
-        return 0;
+        if (n > 0 && !socket->skipping)
+                text_add_bytes(&socket->in, bytes, n);
+        if (!lws_is_final_fragment(socket->wsi))
+                return;
+        if (socket->in.length > 0)
+                wire_receive(&socket->wire, socket->in.data, socket->in.length);
+        text_clear(&socket->in);
+        socket->skipping = false;
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length) {
@@ -62,7 +69,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
                 return 0;
         switch (reason) {
         case LWS_CALLBACK_CLIENT_RECEIVE:
-                return receive(socket, in, length);
+                receive(socket, in, length);
+                return 0;
         case LWS_CALLBACK_CLIENT_WRITEABLE:
                 return flush(socket);
         case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
@@ -97,7 +105,18 @@ static void websocket_send(Wire *wire, const json_t *message) {
         text_add_bytes(&outgoing->text, header, sizeof(header));
         text_add_json(&outgoing->text, message);
         TAILQ_INSERT_TAIL(&socket->out, outgoing, link);
+        wire->backlog += outgoing->text.length;
         lws_callback_on_writable(socket->wsi);
+}
+
+/* One final text frame of less than 126 bytes, masked with zeros. */
+static void websocket_draft(Wire *wire, const json_t *message, Farewell *ret) {
+        static const char header[] = { '\x81', '\x80', 0, 0, 0, 0 };
+
+        ret->fd = lws_get_socket_fd(((WebSocket *) wire)->wsi);
+        text_add_bytes(&ret->bytes, header, sizeof(header));
+        text_add_json(&ret->bytes, message);
+        ret->bytes.data[1] = (char) (0x80 | (ret->bytes.length - sizeof(header)));
 }
 
 static void websocket_free(Wire *wire) {
@@ -132,7 +151,7 @@ static int connect_to(Request *request, const WireAddress *address, struct lws_c
                 { .name = PROTOCOL, .callback = on_event, .rx_buffer_size = 65536 },
                 {},
         };
-        static const Transport transport = { websocket_send, websocket_free };
+        static const Transport transport = { websocket_send, websocket_free, websocket_draft };
         static const lws_retry_bo_t no_pings = {};
         static struct lws_vhost *vhosts[2];
         const char *host = info->host;

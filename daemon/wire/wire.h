@@ -5,7 +5,9 @@
 
 #include "base/future.h"
 
-#define WIRE_MESSAGE_MAX ((size_t) 256 * 1024 * 1024)
+/* Past either, a command gets a reply with WIRE_UNREADABLE, an event is dropped, and the connection goes on. */
+#define WIRE_MESSAGE_MAX ((size_t) 64 << 20) /* from the browser */
+#define WIRE_BACKLOG_MAX ((size_t) 64 << 20) /* that it has not read yet */
 
 typedef struct Wire Wire;
 
@@ -48,5 +50,20 @@ void wire_send(Wire *wire, json_t *message, const void *owner, WireReply callbac
 /* Stops waiting for the replies to an owner's messages. */
 void wire_abandon(Wire *wire, const void *owner);
 
-/* A reply that could not be parsed arrives as an object with this member, which says why. */
+/* From now on, calls back if the browser owes a reply and then says nothing for so long, not even to a probe. */
+#define WIRE_SILENCE_SECONDS 15
+void wire_watch(Wire *wire, void (*on_silent)(void *userdata), void *userdata);
+
+/* What another process can write to the connection, should this one die, to have the browser exit gracefully. */
+typedef struct Farewell {
+        int fd;
+        Text bytes;
+} Farewell;
+
+/* For a browser that does not take the end of the connection for that. Takes the message, which must be short. */
+void wire_set_farewell(Wire *wire, json_t *message);
+/* NULL if there is none. */
+const Farewell *wire_farewell(const Wire *wire);
+
+/* A reply that cannot be had arrives as an object with this member, which says why. */
 #define WIRE_UNREADABLE "unreadable"
