@@ -185,7 +185,7 @@ def test_large_and_stalled_clients_hold_nobody_up(daemon):
     web = Web.of(daemon)
     assert outcome(web.request("POST", "/command", b" " * ((8 << 20) + 1))) == (413, "LIMIT_EXCEEDED")
     assert web.request("POST", "/command", b'{"method": "list_tasks"}'.ljust(8 << 20)).status == 200
-    assert web.request("POST", "/command", headers={"Transfer-Encoding": "chunked"}).status == 411
+    assert web.request("POST", "/command", headers={"Transfer-Encoding": "gzip"}).status == 411
     with dial(web, head(web, 2, "Expect: 100-continue\r\n")) as peer:
         assert peer.recv(4096).startswith(b"HTTP/1.1 100 ")
 

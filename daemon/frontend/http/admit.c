@@ -86,18 +86,38 @@ static bool check_route(HttpPeer *peer, const char *method, const char *upgrade)
         return true;
 }
 
+static bool check_crowd(HttpPeer *peer) {
+        const HttpPeer *other;
+        size_t n = 0;
+
+        TAILQ_FOREACH(other, peer->list, link)
+                n += other->authorized;
+        if (!peer->authorized || n <= HTTP_REQUESTS_MAX)
+                return true;
+        peer->authorized = false;
+        return refuse(peer, HTTP_STATUS_REQ_ENTITY_TOO_LARGE, ERROR_LIMIT_EXCEEDED,
+                      "%d requests and streams are open already. Wait for replies, or close some.", HTTP_REQUESTS_MAX);
+}
+
+void http_refuse_size(HttpPeer *peer) {
+        http_reply_error(peer, HTTP_STATUS_REQ_ENTITY_TOO_LARGE, ERROR_LIMIT_EXCEEDED,
+                         "A body may have at most %zu MiB, and only POST takes one.", REQUEST_SIZE_MAX >> 20);
+}
+
 static bool check_length(HttpPeer *peer, size_t *ret) {
         _cleanup_free_ char *length = header(peer, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+        _cleanup_free_ char *coding = header(peer, WSI_TOKEN_HTTP_TRANSFER_ENCODING);
         bool takes_body = streq(peer->route->method, "POST");
 
         *ret = strtoull(length ?: "0", NULL, 10);
-        if (lws_hdr_total_length(peer->wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0 || (takes_body && !length))
+        peer->chunked = coding && takes_body && !length && strcasecmp(coding, "chunked") == 0;
+        if (!peer->chunked && (coding || (takes_body && !length)))
                 return refuse(peer, HTTP_STATUS_LENGTH_REQUIRED, ERROR_INVALID_PARAMS,
-                              "Send the body in one piece, with a Content-Length.");
-        if (*ret > (takes_body ? REQUEST_SIZE_MAX : 0))
-                return refuse(peer, HTTP_STATUS_REQ_ENTITY_TOO_LARGE, ERROR_LIMIT_EXCEEDED,
-                              "A body may have at most %zu MiB, and only POST takes one.", REQUEST_SIZE_MAX >> 20);
-        return true;
+                              "Send the body either with a Content-Length or chunked, and in no other coding.");
+        if (*ret <= (takes_body ? REQUEST_SIZE_MAX : 0))
+                return true;
+        http_refuse_size(peer);
+        return false;
 }
 
 static void read_wishes(HttpPeer *peer) {
@@ -120,6 +140,8 @@ bool http_admit(HttpPeer *peer, const char *upgrade, size_t *ret_body_length) {
         peer->path = xstrndup(path ?: "", length);
         /* The reply to HEAD may have no body, so ours must not be taken for the next one. */
         peer->closes |= verb == LWSHUMETH_HEAD;
+        /* libwebsockets cannot tell where such a body ends, and the next request begins. */
+        peer->closes |= lws_hdr_total_length(peer->wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0;
         if (!check_site(peer))
                 return false;
         if (verb == LWSHUMETH_OPTIONS && peer->origin) {
@@ -129,7 +151,7 @@ bool http_admit(HttpPeer *peer, const char *upgrade, size_t *ret_body_length) {
                            "", 0);
                 return false;
         }
-        if (!check_route(peer, method, upgrade) || !check_length(peer, ret_body_length))
+        if (!check_route(peer, method, upgrade) || !check_crowd(peer) || !check_length(peer, ret_body_length))
                 return false;
         read_wishes(peer);
         return true;

@@ -6,3 +6,6 @@
 
 /* Fills in the peer's request, or answers it and returns false. The upgrade is the protocol asked for, or NULL. */
 bool http_admit(HttpPeer *peer, const char *upgrade, size_t *ret_body_length);
+
+/* Answers a request whose body is too large. */
+void http_refuse_size(HttpPeer *peer);

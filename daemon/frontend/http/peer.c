@@ -6,6 +6,7 @@
 #include "base/loop.h"
 #include "frontend/envelope.h"
 #include "frontend/http/admit.h"
+#include "frontend/http/reply.h"
 
 #define STALL_TIME (10 * SEC) /* to send a request, or to take more of a reply */
 #define IDLE_TIME (60 * SEC)  /* between requests */
@@ -143,20 +144,24 @@ static int on_writable(HttpPeer *peer) {
         return lws_http_transaction_completed(peer->wsi) ? -1 : 0;
 }
 
+static void serve(HttpPeer *peer, HttpState state) {
+        peer->state = state;
+        set_timer(peer, KEEP_ALIVE_TIME);
+        peer->route->serve(peer);
+}
+
 static int on_timer(HttpPeer *peer) {
         static const char comment[] = ": keep-alive\n\n";
 
+        if (peer->state == HTTP_RECEIVED) {
+                serve(peer, HTTP_SERVING);
+                return 0;
+        }
         if (peer->state != HTTP_STREAMING)
                 return peer->state == HTTP_SERVING || peer->state == HTTP_WEBSOCKET ? 0 : -1;
         http_peer_send(peer, comment, strlen(comment));
         set_timer(peer, KEEP_ALIVE_TIME);
         return 0;
-}
-
-static void serve(HttpPeer *peer, HttpState state) {
-        peer->state = state;
-        set_timer(peer, KEEP_ALIVE_TIME);
-        peer->route->serve(peer);
 }
 
 static int on_head(HttpPeer *peer) {
@@ -166,13 +171,36 @@ static int on_head(HttpPeer *peer) {
                 return -1;
         if (!http_admit(peer, NULL, &length))
                 return 0;
-        if (length == 0) {
+        if (length == 0 && !peer->chunked) {
                 serve(peer, HTTP_SERVING);
                 return 0;
         }
         peer->state = HTTP_RECEIVING;
         set_timer(peer, STALL_TIME);
         return 0;
+}
+
+/* libwebsockets passes a chunked body on as it is, and does not see its end. So it sets a timeout of its own after this
+ * callback, which only a later one can lift. */
+static void on_chunks(HttpPeer *peer, const char *bytes, size_t n) {
+        ChunksState state = chunks_decode(&peer->chunks, bytes, n, &peer->body);
+
+        if (peer->body.length > REQUEST_SIZE_MAX)
+                http_refuse_size(peer);
+        else if (state == CHUNKS_MALFORMED)
+                http_reply_error(peer, HTTP_STATUS_BAD_REQUEST, ERROR_INVALID_PARAMS,
+                                 "The body is not in chunks, though Transfer-Encoding says so.");
+        else if (state == CHUNKS_ENDED) {
+                peer->state = HTTP_RECEIVED;
+                set_timer(peer, 1);
+        }
+}
+
+static void on_body(HttpPeer *peer, const char *bytes, size_t n) {
+        if (peer->state == HTTP_RECEIVING && peer->chunked)
+                on_chunks(peer, bytes, n);
+        else if (peer->state == HTTP_RECEIVING)
+                text_add_bytes(&peer->body, bytes, n);
 }
 
 /* libwebsockets takes a request that is sent ahead of the previous reply for the end of a body, again and again. */
@@ -184,9 +212,14 @@ static int on_body_end(HttpPeer *peer) {
         return 0;
 }
 
-static int on_upgrade(HttpPeer *peer, const char *protocol) {
+static int on_upgrade(HttpPeer *peer, char *protocol) {
         size_t length;
 
+        /* HTTP/2 is only an offer. libwebsockets looks at the header again, and without a name stays with HTTP/1.1. */
+        if (strcasecmp(protocol, "h2c") == 0) {
+                protocol[0] = '\0';
+                return 0;
+        }
         peer->closes = true;
         if (peer->state == HTTP_IDLE && http_admit(peer, protocol, &length))
                 return 0;
@@ -215,8 +248,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         case LWS_CALLBACK_HTTP:
                 return on_head(peer);
         case LWS_CALLBACK_HTTP_BODY:
-                if (peer->state == HTTP_RECEIVING)
-                        text_add_bytes(&peer->body, in, length);
+                on_body(peer, in, length);
                 return 0;
         case LWS_CALLBACK_HTTP_BODY_COMPLETION:
                 return on_body_end(peer);

@@ -3,7 +3,11 @@
 /* One client's connection. It carries one request at a time, which ends in a reply, in a stream of events, or in a
  * WebSocket. Nothing here blocks or suspends: output is queued, and a peer that lets it pile up is dropped. */
 
+#include "frontend/http/chunked.h"
 #include "task/instance.h"
+
+/* Fewer than there may be connections, so that one more can be told why it is refused. */
+#define HTTP_REQUESTS_MAX 480
 
 struct lws;
 struct lws_vhost;
@@ -26,6 +30,7 @@ typedef struct HttpRoute {
 typedef enum HttpState {
         HTTP_IDLE,      /* before a request */
         HTTP_RECEIVING, /* its body */
+        HTTP_RECEIVED,  /* a chunked one, this very moment */
         HTTP_SERVING,   /* the route has it */
         HTTP_STREAMING, /* events */
         HTTP_WEBSOCKET,
@@ -54,7 +59,9 @@ struct HttpPeer {
         /* For peer.c and reply.c. */
         struct lws *wsi;
         HttpState state;
-        bool closes; /* after this reply */
+        bool closes;  /* after this reply */
+        bool chunked; /* the body is */
+        Chunks chunks;
         unsigned n_strays;
         STAILQ_HEAD(, HttpChunk) queue;
         size_t n_queued; /* bytes */

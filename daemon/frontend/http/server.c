@@ -16,7 +16,7 @@
 #include "base/random.h"
 #include "frontend/http/peer.h"
 
-#define PEERS_MAX 512
+#define PEERS_MAX (HTTP_REQUESTS_MAX + 32)
 #define TOKEN_LENGTH 48
 
 struct HttpServer {
