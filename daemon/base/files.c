@@ -9,13 +9,29 @@
 
 #include "base/text.h"
 
+int file_fail(Error *error, const char *verb, const char *path) {
+        if (errno == ENOSPC || errno == EDQUOT)
+                return error_set(error, ERROR_LIMIT_EXCEEDED, "Cannot %s %s: %m. Free some space there.", verb, path);
+        return error_set(error, ERROR_INTERNAL_ERROR, "Cannot %s %s: %m.", verb, path);
+}
+
+bool write_all(int fd, const void *bytes, size_t n) {
+        for (size_t done = 0; done < n;) {
+                ssize_t written = write(fd, (const char *) bytes + done, n - done);
+                if (written < 0)
+                        return false;
+                done += written;
+        }
+        return true;
+}
+
 int directory_make(const char *path, Error *error) {
         for (const char *end = path; *end;) {
                 end = strchrnul(end + 1, '/');
 
                 _cleanup_free_ char *prefix = xstrndup(path, end - path);
                 if (mkdir(prefix, 0700) < 0 && errno != EEXIST)
-                        return error_set(error, ERROR_INTERNAL_ERROR, "Cannot create the directory %s: %m.", prefix);
+                        return file_fail(error, "create the directory", prefix);
         }
         return 0;
 }
@@ -34,17 +50,21 @@ bool path_is_within(const char *path, const char *directory) {
         return rest && (rest[0] == '\0' || rest[0] == '/' || streq(directory, "/"));
 }
 
-int json_save(const char *path, const json_t *value, Error *error) {
+int file_save(const char *path, const void *bytes, size_t n, Error *error) {
         _cleanup_free_ char *draft = xasprintf("%s.new", path);
-        _cleanup_(text_clear) Text text = {};
         _cleanup_close_ int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 
-        text_add_json(&text, value);
-        errno = fd < 0 ? errno : ENOSPC; /* the reason for a short write */
-        if (fd >= 0 && write(fd, text.data, text.length) == (ssize_t) text.length && fdatasync(fd) == 0 &&
-            rename(draft, path) == 0)
+        if (fd >= 0 && write_all(fd, bytes, n) && fdatasync(fd) == 0 && rename(draft, path) == 0)
                 return 0;
-        error_format(error, ERROR_INTERNAL_ERROR, "Cannot write %s: %m.", path);
+
+        int r = file_fail(error, "write", path);
         unlink(draft);
-        return -ERROR_INTERNAL_ERROR;
+        return r;
+}
+
+int json_save(const char *path, const json_t *value, Error *error) {
+        _cleanup_(text_clear) Text text = {};
+
+        text_add_json(&text, value);
+        return file_save(path, text.data, text.length, error);
 }

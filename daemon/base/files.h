@@ -3,6 +3,12 @@
 #include "base/error.h"
 #include "base/json.h"
 
+/* Fails with "Cannot VERB PATH" and the reason in errno. A full disk is LIMIT_EXCEEDED. */
+int file_fail(Error *error, const char *verb, const char *path);
+
+/* Returns false with errno set. */
+bool write_all(int fd, const void *bytes, size_t n);
+
 /* Makes a directory and its missing parents, with mode 0700. */
 int directory_make(const char *path, Error *error);
 
@@ -13,4 +19,5 @@ int directory_remove(const char *path);
 bool path_is_within(const char *path, const char *directory);
 
 /* Replaces a file whole or not at all, also if the power fails. Its mode is 0600. */
+int file_save(const char *path, const void *bytes, size_t n, Error *error);
 int json_save(const char *path, const json_t *value, Error *error);

@@ -5,7 +5,9 @@
 #include "browser/lock.h"
 #include "browser/profile.h"
 
+/* Together they leave a caller on a bus time to hear of the end. */
 #define QUIT_GRACE (10 * SEC)
+#define QUIT_PATIENCE (8 * SEC)
 
 static const Viewport headless_viewport = { 1280, 720 };
 
@@ -88,7 +90,10 @@ static void end_process(Browser *browser) {
                 browser->engine->ops->quit(browser->engine);
         else
                 cut_lifeline(browser);
-        process_finish(browser->process, browser->engine ? QUIT_GRACE : 0);
+        if (browser->hung)
+                process_finish(browser->process, LAST_GRACE, 0);
+        else
+                process_finish(browser->process, browser->engine ? QUIT_GRACE : 0, QUIT_PATIENCE);
 
         _cleanup_free_ char *how = process_describe_exit(browser->process);
         log_info("%s %s.", browser->plan.type->title, how);
@@ -132,6 +137,25 @@ static void on_engine_gone(void *userdata) {
         Browser *browser = userdata;
 
         condition_signal(&browser->changed);
+}
+
+static void on_silent(void *userdata) {
+        Browser *browser = userdata;
+
+        if (browser->state != BROWSER_RUNNING)
+                return;
+        log_warning("%s has not answered for %d s, and is given up.", browser->plan.type->title, WIRE_SILENCE_SECONDS);
+        browser->hung = true;
+        browser_stop(browser);
+}
+
+/* Provides for the browser hanging, and for the daemon dying. */
+static void take_precautions(Browser *browser) {
+        const Farewell *farewell = wire_farewell(browser->engine->wire);
+
+        wire_watch(browser->engine->wire, on_silent, browser);
+        if (farewell && browser->process)
+                process_set_farewell(browser->process, farewell);
 }
 
 EngineOptions browser_engine_options(Browser *browser, const Config *config) {
@@ -203,6 +227,8 @@ int browser_open(Request *request, Browser *browser, const Config *config) {
         if (r >= 0)
                 log_info("%s is %s. %s", browser->plan.type->title,
                          browser->plan.mode == MODE_ATTACHED ? "attached" : "running", browser->plan.note ?: "");
+        if (r >= 0 && browser->engine)
+                take_precautions(browser);
         browser->opener = NULL;
         fiber_spawn(supervise, browser_ref(browser));
         set_state(browser, r < 0 ? BROWSER_STOPPING : BROWSER_RUNNING);

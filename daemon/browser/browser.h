@@ -32,6 +32,7 @@ struct Browser {
 
         Request *opener; /* while starting */
         usec_t expiry;
+        bool hung;
         char *failure; /* why a login window has ended badly */
         Condition changed;
         void (*on_state)(Browser *browser);

@@ -10,6 +10,7 @@
 #include "browser/endpoint.h"
 #include "browser/keyring.h"
 #include "browser/launcher.h"
+#include "browser/lock.h"
 #include "browser/sessions.h"
 #include "config/rules.h"
 
@@ -97,6 +98,7 @@ static Strv make_arguments(const Browser *browser, const Config *config) {
 
 static int spawn(Browser *browser, const Config *config, Error *error) {
         _cleanup_(strv_clear) Strv arguments = make_arguments(browser, config);
+        _cleanup_free_ char *pid_link = xasprintf("%s/" CHROMIUM_LOCK, browser->plan.profile_dir);
         const Strv *extra_args = &config_of(config, browser->plan.type)->extra_args;
 
         /* A login window is a person's, and as a start-up window it would warn of the switches. */
@@ -121,6 +123,7 @@ static int spawn(Browser *browser, const Config *config, Error *error) {
                         .environment = &browser->plan.environment,
                         .channel = piped ? (int[]){ its_input, its_output } : NULL,
                         .quit_signal = SIGHUP, /* SIGTERM makes it hurry, and lose recent cookies */
+                        .pid_link = pid_link,
                         .tied = !piped,
                         .changed = &browser->changed,
                 },

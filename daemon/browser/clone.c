@@ -67,7 +67,7 @@ static int draft_open(Draft *draft, const char *profile, Error *error) {
 
         _cleanup_close_ int root_fd = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (root_fd < 0 || flock(root_fd, LOCK_EX) < 0 || (sweep_drafts(root), !mkdtemp(path)))
-                return error_set(error, ERROR_INTERNAL_ERROR, "Cannot create a directory in %s: %m.", root);
+                return file_fail(error, "create a directory in", root);
         draft->path = TAKE_PTR(path);
         draft->fd = open(draft->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (draft->fd < 0 || flock(draft->fd, LOCK_EX) < 0)
@@ -128,9 +128,8 @@ static int make_clone(Worker *worker, Error *error) {
         if (still_free < 0)
                 return still_free;
         if (syncfs(draft.fd) < 0 || rename(draft.path, clone->target) < 0)
-                return errno == ENOTEMPTY || errno == EEXIST
-                               ? fail_exists(clone->target, error)
-                               : error_set(error, ERROR_INTERNAL_ERROR, "Cannot save %s: %m.", clone->target);
+                return errno == ENOTEMPTY || errno == EEXIST ? fail_exists(clone->target, error)
+                                                             : file_fail(error, "save", clone->target);
         free(TAKE_PTR(draft.path));
         return 0;
 }

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "browser/endpoint.h"
 #include "browser/launcher.h"
+#include "browser/lock.h"
 #include "browser/session-store.h"
 #include "config/policy.h"
 #include "config/rules.h"
@@ -116,6 +117,7 @@ static Strv make_arguments(const Plan *plan, const Config *config) {
 
 static int spawn(Browser *browser, const Config *config, Error *error) {
         _cleanup_(strv_clear) Strv arguments = make_arguments(&browser->plan, config);
+        _cleanup_free_ char *pid_link = xasprintf("%s/" FIREFOX_LINK, browser->plan.profile_dir);
 
         set_environment(&browser->plan, config);
         return process_spawn(
@@ -123,6 +125,7 @@ static int spawn(Browser *browser, const Config *config, Error *error) {
                         .arguments = &arguments,
                         .environment = &browser->plan.environment,
                         .quit_signal = SIGTERM,
+                        .pid_link = pid_link,
                         .tied = true,
                         .changed = &browser->changed,
                 },

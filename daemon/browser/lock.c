@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/strv.h"
 
-#define CHROMIUM_LOCK "SingletonLock"
 #define FIREFOX_LOCK ".parentlock"
 #define STAT_FIELD_STATE 3
 #define STAT_FIELD_START 22
@@ -149,9 +149,11 @@ int profile_lock(Request *request, const char *directory, unsigned port) {
 
         _cleanup_close_ int note =
                 openat(fd, PROFILE_HOLDER_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-        if (note < 0 || dprintf(note, "the browseruse instance on port %u (process %d)\n", port, getpid()) < 0)
-                return request_fail(request, ERROR_INTERNAL_ERROR, "Cannot write to the profile %s: %m.", directory);
-        return TAKE_FD(fd);
+        if (note >= 0 && dprintf(note, "the browseruse instance on port %u (process %d)\n", port, getpid()) > 0)
+                return TAKE_FD(fd);
+        r = file_fail(&request->error, "write to the profile", directory);
+        profile_unlock(&fd);
+        return r;
 }
 
 void profile_unlock(int *fd) {

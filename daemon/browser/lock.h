@@ -5,6 +5,10 @@
 
 #include "base/request.h"
 
+/* Links that a browser keeps in its profile. Their targets end with its process id. */
+#define CHROMIUM_LOCK "SingletonLock"
+#define FIREFOX_LINK "lock"
+
 #define PROFILE_HOLDER_FILE "browseruse.holder"
 
 /* For a browser of ours. Clears what a dead browser has left, and returns the descriptor that holds the lock. */

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,15 +11,14 @@
 #include "base/loop.h"
 
 #define OUTPUT_MAX 16384
-#define QUIT_TIMEOUT (10 * SEC)
 #define HELPERS_TIMEOUT (2 * SEC)
-#define FIRST_SPARE_FD 10
+#define KILL_TIMEOUT (5 * SEC)
 
 struct Process {
-        pid_t pid; /* is reaped last of all, so that its number keeps naming our group */
-        int pidfd, output_fd;
+        Ward ward; /* the group's head is reaped last of all, so that its number keeps naming our group */
+        pid_t warden;
+        int pidfd;
         sd_event_source *on_exit, *on_output;
-        int quit_signal;
         siginfo_t exit;
         bool exited;
         bool silent; /* every process that had its standard error is gone */
@@ -48,10 +46,17 @@ static Strv make_environment(const Strv *changes) {
         return environment;
 }
 
-/* Between fork() and exec, where only system calls are safe. posix_spawn() cannot set a death signal. */
-static _Noreturn void become(const Spawn *spawn, char **environment, int output_fd, pid_t parent) {
-        int null = open("/dev/null", O_RDWR | O_CLOEXEC), n = spawn->channel ? 5 : 3;
-        int fds[] = { null, null, output_fd, spawn->channel ? spawn->channel[0] : -1,
+/* Has the kernel signal the group once the pipe's other end is closed: when the daemon and the warden are both gone. */
+static void tie(int tether_fd, int signal) {
+        fcntl(tether_fd, F_SETOWN, -getpid());
+        fcntl(tether_fd, F_SETSIG, signal);
+        fcntl(tether_fd, F_SETFL, O_ASYNC | O_NONBLOCK);
+}
+
+/* Between fork() and exec, where only system calls are safe. */
+static _Noreturn void become(const Spawn *spawn, char **environment, int output_fd, int tether_fd) {
+        int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+        int fds[] = { spawn->tied ? tether_fd : null, null, output_fd, spawn->channel ? spawn->channel[0] : -1,
                       spawn->channel ? spawn->channel[1] : -1 };
         sigset_t none;
 
@@ -60,14 +65,9 @@ static _Noreturn void become(const Spawn *spawn, char **environment, int output_
                 signal(i, SIG_DFL);
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, NULL);
-        if (spawn->tied && (prctl(PR_SET_PDEATHSIG, spawn->quit_signal) < 0 || getppid() != parent))
-                _exit(EXIT_FAILURE);
-
-        for (int i = 0; i < n; i++)
-                fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
-        for (int i = 0; i < n; i++)
-                dup2(fds[i], i);
-        closefrom(n);
+        if (spawn->tied)
+                tie(tether_fd, spawn->quit_signal);
+        keep_descriptors(fds, spawn->channel ? 5 : 3);
         execve(spawn->arguments->items[0], spawn->arguments->items, environment);
 
         const char *reason = strerrordesc_np(errno);
@@ -89,39 +89,40 @@ static int on_output(sd_event_source *source, int fd, uint32_t events, void *use
 static int on_exited(sd_event_source *source, int fd, uint32_t events, void *userdata) {
         Process *process = userdata;
 
-        waitid(P_PID, process->pid, &process->exit, WEXITED | WNOWAIT | WNOHANG);
+        waitid(P_PID, process->ward.group, &process->exit, WEXITED | WNOWAIT | WNOHANG);
         process->exited = true;
         /* Its last words must be there when a waiter asks why. */
-        on_output(process->on_output, process->output_fd, 0, process);
+        on_output(process->on_output, process->ward.output_fd, 0, process);
         return sd_event_source_set_enabled(source, SD_EVENT_OFF);
 }
 
-static bool watch(Process *process) {
-        setpgid(process->pid, 0);
-        process->pidfd = (int) syscall(SYS_pidfd_open, process->pid, 0);
-        return process->pidfd >= 0 && fcntl(process->output_fd, F_SETFL, O_NONBLOCK) == 0 &&
+static bool watch(Process *process, bool tied) {
+        const Ward *ward = &process->ward;
+
+        setpgid(ward->group, 0);
+        process->warden = warden_post(ward, NULL, tied);
+        process->pidfd = (int) syscall(SYS_pidfd_open, ward->group, 0);
+        return process->warden > 0 && process->pidfd >= 0 && fcntl(ward->output_fd, F_SETFL, O_NONBLOCK) == 0 &&
                sd_event_add_io(loop_event(), &process->on_exit, process->pidfd, EPOLLIN, on_exited, process) >= 0 &&
-               sd_event_add_io(loop_event(), &process->on_output, process->output_fd, EPOLLIN, on_output, process) >= 0;
+               sd_event_add_io(loop_event(), &process->on_output, ward->output_fd, EPOLLIN, on_output, process) >= 0;
 }
 
 int process_spawn(const Spawn *spawn, Process **ret, Error *error) {
         _cleanup_(strv_clear) Strv environment = make_environment(spawn->environment);
-        pid_t parent = getpid();
-        int output[2];
+        int output[2] = { -1, -1 }, tether[2] = { -1, -1 };
+        pid_t pid = pipe2(output, O_CLOEXEC) < 0 || pipe2(tether, O_CLOEXEC) < 0 ? -1 : fork();
+        _cleanup_close_ int its_output = output[1], its_tether = tether[0];
 
-        if (pipe2(output, O_CLOEXEC) < 0)
-                return error_set(error, ERROR_LIMIT_EXCEEDED, "Cannot make a pipe for the browser: %m.");
+        if (pid == 0)
+                become(spawn, environment.items, its_output, its_tether);
 
         Process *process = NEW(Process);
-        *process = (Process){ .pid = fork(),
-                              .pidfd = -1,
-                              .output_fd = output[0],
-                              .quit_signal = spawn->quit_signal,
-                              .changed = spawn->changed };
-        if (process->pid == 0)
-                become(spawn, environment.items, output[1], parent);
-        closep(&output[1]);
-        if (process->pid < 0 || !watch(process)) {
+        *process = (Process){
+                .ward = { pid, output[0], tether[1], spawn->quit_signal, xstrdup(spawn->pid_link) },
+                .pidfd = -1,
+                .changed = spawn->changed,
+        };
+        if (pid < 0 || !watch(process, spawn->tied)) {
                 error_format(error, ERROR_LIMIT_EXCEEDED, "Cannot start %s: %m.", spawn->arguments->items[0]);
                 process_free(process);
                 return -ERROR_LIMIT_EXCEEDED;
@@ -133,17 +134,30 @@ int process_spawn(const Spawn *spawn, Process **ret, Error *error) {
 void process_free(Process *process) {
         if (!process)
                 return;
-        if (process->pid > 0) {
-                kill(-process->pid, SIGKILL);
-                kill(process->pid, SIGKILL);
-                waitpid(process->pid, NULL, 0);
+
+        Ward *ward = &process->ward;
+        if (ward->group > 0) {
+                kill(-ward->group, SIGKILL);
+                kill(ward->group, SIGKILL);
+                /* One that has been waited for in vain is stuck in the kernel, and must not hold up the loop. */
+                waitpid(ward->group, NULL, process->on_output ? WNOHANG : 0);
         }
+        warden_dismiss(process->warden);
         sd_event_source_disable_unref(process->on_exit);
         sd_event_source_disable_unref(process->on_output);
         closep(&process->pidfd);
-        closep(&process->output_fd);
+        closep(&ward->output_fd);
+        closep(&ward->tether_fd);
+        free(ward->pid_link);
         text_clear(&process->output);
         free(process);
+}
+
+void process_set_farewell(Process *process, const Farewell *farewell) {
+        pid_t relief = warden_post(&process->ward, farewell, true);
+
+        if (relief > 0)
+                warden_dismiss(TAKE(process->warden, relief));
 }
 
 bool process_has_exited(const Process *process) {
@@ -170,16 +184,21 @@ static bool await(Process *process, const bool *flag, usec_t timeout) {
         return *flag;
 }
 
-void process_finish(Process *process, usec_t grace) {
+void process_finish(Process *process, usec_t grace, usec_t patience) {
+        pid_t group = process->ward.group;
+
+        /* A browser that is merely stopped can still save its logins. */
+        kill(-group, SIGCONT);
         if (!await(process, &process->exited, grace))
-                kill(process->pid, process->quit_signal);
-        if (!await(process, &process->exited, QUIT_TIMEOUT)) {
-                log_warning("The browser does not exit, and is killed.");
-                kill(process->pid, SIGKILL);
-        }
+                ward_ask_to_quit(&process->ward);
         /* It is a helper that writes the cookies, and that may take a moment longer. */
+        if (await(process, &process->exited, patience))
+                await(process, &process->silent, HELPERS_TIMEOUT);
+        else {
+                log_warning("The browser does not exit, and is killed.");
+                kill(group, SIGKILL);
+        }
+        kill(-group, SIGKILL);
         await(process, &process->silent, HELPERS_TIMEOUT);
-        kill(-process->pid, SIGKILL);
-        await(process, &process->silent, HELPERS_TIMEOUT);
-        await(process, &process->exited, QUIT_TIMEOUT);
+        await(process, &process->exited, KILL_TIMEOUT);
 }

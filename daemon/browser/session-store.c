@@ -3,7 +3,6 @@
 #include <endian.h>
 #include <fcntl.h>
 #include <lz4.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,20 +40,18 @@ static json_t *read_store(const char *directory, const char *name) {
 }
 
 static int write_store(const char *directory, const json_t *store, Error *error) {
-        _cleanup_free_ char *path = xasprintf("%s/" CLEAN, directory), *draft = xasprintf("%s.new", path);
+        _cleanup_free_ char *path = xasprintf("%s/" CLEAN, directory);
         _cleanup_(text_clear) Text text = {};
 
         text_add_json(&text, store);
 
         Header header = { MAGIC, htole32(text.length) };
         int room = LZ4_compressBound((int) text.length);
-        _cleanup_free_ char *packed = xmalloc(room);
-        int n = LZ4_compress_default(text.data, packed, (int) text.length, room);
-        _cleanup_close_ int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-        if (fd < 0 || write(fd, &header, sizeof(header)) != sizeof(header) || write(fd, packed, n) != n ||
-            fdatasync(fd) < 0 || rename(draft, path) < 0)
-                return error_set(error, ERROR_INTERNAL_ERROR, "Cannot write %s: %m.", path);
-        return 0;
+        _cleanup_free_ char *file = xmalloc(sizeof(header) + room);
+        int n = LZ4_compress_default(text.data, file + sizeof(header), (int) text.length, room);
+
+        memcpy(file, &header, sizeof(header));
+        return file_save(path, file, sizeof(header) + n, error);
 }
 
 int session_store_keep_cookies(const char *profile_dir, Error *error) {

@@ -20,27 +20,17 @@ typedef struct Output {
         char *path;
 } Output;
 
-static int write_all(int fd, const Output *output, Error *error) {
-        for (size_t done = 0; done < output->n;) {
-                ssize_t n = write(fd, output->bytes + done, output->n - done);
-                if (n < 0)
-                        return error_set(error, ERROR_ACTION_FAILED, "Cannot write the file: %m.");
-                done += n;
-        }
-        return 0;
-}
-
 static int write_to_descriptor(Worker *worker, Error *error) {
         const Output *output = worker->userdata;
 
-        return write_all(output->fd, output, error);
+        return write_all(output->fd, output->bytes, output->n) ? 0 : file_fail(error, "write", "the file");
 }
 
 /* Names open with the time, so they sort by age. */
-static void make_room(const char *directory, size_t bytes) {
+static void remove_oldest(const char *directory, const char *kept) {
         _cleanup_close_ int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         _cleanup_free_ struct dirent **entries = NULL;
-        size_t n_files = 1;
+        size_t n_files = 0, bytes = 0;
 
         for (int i = scandirat(fd, ".", &entries, NULL, alphasort); i-- > 0;) {
                 _cleanup_free_ struct dirent *entry = entries[i];
@@ -49,7 +39,7 @@ static void make_room(const char *directory, size_t bytes) {
                 if (fstatat(fd, entry->d_name, &st, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(st.st_mode))
                         continue;
                 bytes += st.st_size;
-                if (++n_files > DIRECTORY_FILES_MAX || bytes > DIRECTORY_BYTES_MAX)
+                if ((++n_files > DIRECTORY_FILES_MAX || bytes > DIRECTORY_BYTES_MAX) && !streq(entry->d_name, kept))
                         unlinkat(fd, entry->d_name, 0);
         }
 }
@@ -70,16 +60,18 @@ static int write_to_directory(Worker *worker, Error *error) {
         int r = directory_make(output->directory, error);
         if (r < 0)
                 return r;
-        make_room(output->directory, output->n);
         output->path = timed_path(output->directory, output->name);
 
         _cleanup_close_ int fd = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (fd < 0)
-                return error_set(error, ERROR_INTERNAL_ERROR, "Cannot create %s: %m.", output->path);
-        r = write_all(fd, output, error);
-        if (r < 0)
+                return file_fail(error, "create", output->path);
+        if (!write_all(fd, output->bytes, output->n)) {
+                r = file_fail(error, "write", output->path);
                 unlink(output->path);
-        return r;
+                return r;
+        }
+        remove_oldest(output->directory, basename(output->path));
+        return 0;
 }
 
 int output_save(Request *request, const Config *config, const char *name, const char *bytes, size_t n) {

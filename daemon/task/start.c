@@ -2,19 +2,23 @@
  * place before the first wait; the others wait until it runs or has ended, and look again. */
 
 #include "base/random.h"
+#include "browser/backoff.h"
 #include "task/instance.h"
 
 /* Tasks that are still starting hold nothing of this browser, and get the next. */
 static void on_browser_state(Browser *browser) {
         Instance *instance = browser->userdata;
+        const char *reason = browser->hung
+                                     ? "The browser has stopped answering, and is given up with the task's tabs. "
+                                       "Start the task again."
+                                     : "The browser has exited, and the task's tabs with it. Start the task again.";
         Task *task;
 
         if (browser->state == BROWSER_STOPPING) {
                 json_decref(TAKE_PTR(instance->kept_tabs));
                 TAILQ_FOREACH(task, &instance->tasks, instance_link)
                         if (task->tabs && !task->ended.code)
-                                task_end(task, ERROR_BROWSER_GONE,
-                                         "The browser has exited, and the task's tabs with it. Start the task again.");
+                                task_end(task, ERROR_BROWSER_GONE, reason);
         }
         if (browser->state == BROWSER_ENDED)
                 browser_unref(TAKE_PTR(instance->browser));
@@ -48,6 +52,8 @@ static int open_browser(Request *request, Instance *instance, const Wish *wish, 
         _cleanup_(plan_clear) Plan plan = {};
 
         int r = plan_make(instance->config, wish, &plan, &request->error);
+        if (r >= 0)
+                r = backoff_check(&plan, &request->error);
         if (r < 0)
                 return r;
 
@@ -57,6 +63,7 @@ static int open_browser(Request *request, Instance *instance, const Wish *wish, 
         instance->browser = browser_ref(browser);
         instance_notify(instance);
         r = browser_open(request, browser, instance->config);
+        backoff_note(&browser->plan, &request->error);
         if (r < 0)
                 return r;
         *ret = TAKE_PTR(browser);
@@ -83,7 +90,7 @@ static int open_tabs(Request *request, Instance *instance, Task *task, const Wis
                 return request_fail(request, task->ended.code, "%s", task->ended.message);
         if (r >= 0 && browser->state != BROWSER_RUNNING)
                 r = request_fail(request, ERROR_BROWSER_GONE, "The browser exited while opening a tab. Start again.");
-        if (r == -ERROR_BROWSER_GONE && reused && browser->engine->gone) {
+        if (r == -ERROR_BROWSER_GONE && reused && (browser->engine->gone || browser->state != BROWSER_RUNNING)) {
                 request_recover(request);
                 return 0;
         }

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from harness import background, free_port, refused, wait_until
-from harness.browsers import Gate, StandIn, browser_pid, browser_processes
+from harness.browsers import CHROMIUM, Gate, StandIn, browser_pid, browser_processes
 
 BY_PORT = "[browser]\ndebugPort = auto\n"
 
@@ -154,15 +154,17 @@ def test_a_start_outlives_the_one_that_it_waited_for(home, new_daemon):
     assert first.exception().code == "CANCELLED" and second.result().js("1") == 1
 
 
-def test_a_start_waits_for_a_closing_browser(daemon):
+def test_a_start_waits_for_a_closing_browser(home, new_daemon):
+    gate = Gate(home)
+    StandIn(home, "chromium", f'{CHROMIUM} "$@"; {gate.script}; exit')
+    daemon = new_daemon()
     daemon.task()
     old = pid_of(daemon)
-    os.kill(old, signal.SIGSTOP)
     closing = background(daemon.call, "shutdown")
     wait_until(lambda: running_browser(daemon) is None)
     start = background(daemon.task, "next")
     wait_until(lambda: states(daemon) == {"next": "starting"})
-    os.kill(old, signal.SIGCONT)
+    gate.open()
 
     assert closing.result()["browserClosed"] and start.result().js("1") == 1
     assert pid_of(daemon) != old
