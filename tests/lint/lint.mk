@@ -1,4 +1,4 @@
-C_FILES := $(SOURCES) $(shell find daemon dbus tests/unit -name '*.h')
+C_FILES := $(SOURCES) $(shell find daemon dbus tests -name node_modules -prune -o -name '*.h' -print)
 SHELL_FILES = $(shell grep -rlE '^#!.*/(ba)?sh$$' .ci packaging tests --exclude-dir=node_modules)
 NODE_TOOLS := tests/lint/node_modules/.bin
 
