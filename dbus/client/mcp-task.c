@@ -5,11 +5,13 @@
 #include "base/files.h"
 #include "client/launch.h"
 #include "client/mcp.h"
+#include "client/output.h"
 
 #define CLOSE_TIMEOUT_MS 5000
 
-static const char lost_notice[] = "The browser was closed, so this ran in a new, empty tab. Earlier refs are void: "
-                                  "take a snapshot with a url.";
+static const char lost_notice[] =
+        "The earlier tabs are gone, since the browser was closed or they lay unused for long. This ran in a new "
+        "tab, and earlier refs are void: take a snapshot with a url.";
 
 /* Some clients start their servers in /, which is nobody's project. */
 static bool is_project_file(const char *path) {
@@ -46,6 +48,9 @@ static int prepare(McpTask *task, const char *tool, json_t *params) {
                 return client_fail(client, ERROR_POLICY_DENIED, "%s is not among this server's tools.", tool);
         if (command == command_find_kind("upload"))
                 return hand_over_files(client, params);
+        /* Only a system instance itself can read its files. */
+        if (client->system && !client->host && streq(tool, "screenshot"))
+                return output_offer(client, params);
         return 0;
 }
 
@@ -54,13 +59,12 @@ static int prepare_steps(McpTask *task, json_t *steps) {
         Error *error = &task->client->error;
 
         for (size_t i = 0; i < json_array_size(steps); i++) {
-                const json_t *step = json_array_get(steps, i);
-                _cleanup_json_ json_t *params = json_incref(json_object_get(step, "params"));
+                json_t *step = json_array_get(steps, i), *params = json_object_get(step, "params");
                 const char *method = json_get_string(step, "method");
 
                 if (!params || json_is_null(params))
-                        params = json_object();
-                if (method && prepare(task, method, params) < 0)
+                        json_object_set_new(step, "params", json_object());
+                if (method && prepare(task, method, json_object_get(step, "params")) < 0)
                         return error_set(error, error->code, "Step %zu: %s", i + 1, error->message);
         }
         return 0;
@@ -72,11 +76,13 @@ static bool is_missing(const char *reply) {
 
 static int call(McpTask *task, const char *tool, json_t *arguments, char **reply, bool *ret_was_lost) {
         Client *client = task->client;
+        /* A snapshot would open a missing task by itself, without the user's choices. */
+        bool assumes_task = task->started && !(task->is_choosy && streq(tool, "snapshot"));
 
         int r = launch_and_connect(client);
-        if (r >= 0 && task->started)
+        if (r >= 0 && assumes_task)
                 r = client_call(client, tool, arguments, reply);
-        if (r < 0 || (task->started && !is_missing(*reply)))
+        if (r < 0 || (assumes_task && !is_missing(*reply)))
                 return r;
 
         /* A start that was cancelled may have got through. */
@@ -84,7 +90,7 @@ static int call(McpTask *task, const char *tool, json_t *arguments, char **reply
         r = client_call(client, "start", task->choices, reply);
         if (r < 0 || !(reply_is_ok(*reply) || reply_is_refusal(*reply, ERROR_TASK_EXISTS)))
                 return r;
-        *ret_was_lost = TAKE(task->started, true);
+        *ret_was_lost = TAKE(task->started, true) && reply_is_ok(*reply);
         return client_call(client, tool, arguments, reply);
 }
 
@@ -104,8 +110,11 @@ json_t *mcp_task_call(McpTask *task, const char *tool, json_t *arguments) {
         /* The daemon cancels the call of a caller that leaves, and no other. */
         if (client->outcome_unknown)
                 client_disconnect(client);
+        was_lost |= json_get_bool(json_object_get(envelope, "data"), "opened");
+
+        json_t *result = mcp_result_new(client, tool, arguments, envelope, was_lost ? lost_notice : NULL);
         client_reset(client);
-        return mcp_result_new(tool, arguments, envelope, was_lost ? lost_notice : NULL);
+        return result;
 }
 
 void mcp_task_close(McpTask *task) {

@@ -259,6 +259,8 @@ int mcp_run(Client *client, const Verb *verb, json_t *params, char **reply) {
         const Command *start;
 
         json_object_del(params, "allTools");
+        server.task.is_choosy = json_object_size(params) > 0;
+
         int r = schema_validate("start", params, &start, &client->error);
         if (r < 0)
                 return r;

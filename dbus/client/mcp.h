@@ -11,6 +11,7 @@ int mcp_run(Client *client, const Verb *verb, json_t *params, char **reply);
 typedef struct McpTask {
         Client *client;
         json_t *choices; /* the parameters of start */
+        bool is_choosy;  /* the user has given some of them */
         bool all_tools;
         bool attempted; /* it may exist */
         bool started;   /* it has existed */
@@ -24,4 +25,5 @@ json_t *mcp_task_call(McpTask *task, const char *tool, json_t *arguments);
 void mcp_task_close(McpTask *task);
 
 /* Puts the envelope of a call into words and pictures. The notice, which may be NULL, comes first. */
-json_t *mcp_result_new(const char *tool, const json_t *arguments, const json_t *envelope, const char *notice);
+json_t *mcp_result_new(const Client *client, const char *tool, json_t *arguments, const json_t *envelope,
+                       const char *notice);

@@ -23,14 +23,20 @@ static void report_path(const char *path, char **reply) {
         *reply = json_dumps(envelope, JSON_COMPACT);
 }
 
-/* The daemon may be another user, so it writes to a file in memory, which it is handed. */
-int output_call(Client *client, const char *method, json_t *params, const char *path, char **reply) {
+int output_offer(Client *client, json_t *params) {
         int fd = memfd_create("output", MFD_CLOEXEC);
 
         if (fd < 0)
                 return client_fail(client, ERROR_INTERNAL_ERROR, "Cannot create a file in memory: %m.");
         json_set_integer(params, "fd", (json_int_t) client->n_files);
         *ARRAY_APPEND(client->files, client->n_files) = fd;
+        return fd;
+}
+
+int output_call(Client *client, const char *method, json_t *params, const char *path, char **reply) {
+        int fd = output_offer(client, params);
+        if (fd < 0)
+                return fd;
 
         int r = client_call(client, method, params, reply);
         if (r < 0 || !reply_is_ok(*reply))

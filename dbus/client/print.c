@@ -159,6 +159,11 @@ void print_data(Text *out, json_t *data) {
                 print_result(out, json_object_get(data, "result"));
                 return;
         }
+        /* The caller knows its task's id, and has asked for the page. */
+        if (json_get_bool(data, "opened")) {
+                json_object_del(data, "opened");
+                json_object_del(data, "id");
+        }
         print_members(out, data, 0);
         if (!isempty(block))
                 text_add(out, "\n");
