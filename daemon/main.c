@@ -7,6 +7,8 @@
 #include "base/log.h"
 #include "base/loop.h"
 #include "base/version.h"
+#include "browser/checkup.h"
+#include "browser/display.h"
 #include "commands/dispatch.h"
 #include "config/runtime.h"
 #include "frontend/bus.h"
@@ -20,18 +22,19 @@
 #define EXIT_USAGE 2
 #define EXIT_CONFIG 6
 
-static const char usage[] = "Usage: browserused [--port N] [--system]\n"
+static const char usage[] = "Usage: browserused [--port N] [--system] [--check]\n"
                             "\n"
                             "Serves a browser over D-Bus and HTTP. systemd or `browserusectl open` starts it for you.\n"
                             "\n"
                             "  --port N    The instance's number (default 10049)\n"
                             "  --system    Serve the system bus instead of the session bus\n"
+                            "  --check     Try the INI and the browser for `browserusectl doctor`, and exit\n"
                             "  --version   Show the version\n"
                             "  --help      Show this text\n";
 
 typedef struct Daemon {
         unsigned port;
-        bool system;
+        bool system, check;
         int lock;
         Instance *instance;
         BusServer *server;
@@ -50,11 +53,9 @@ static void daemon_clear(Daemon *daemon) {
 /* Returns 0 if there is nothing more to do. */
 static int parse_arguments(Daemon *daemon, int argc, char **argv, Error *error) {
         static const struct option options[] = {
-                { "port", required_argument, NULL, 'p' },
-                { "system", no_argument, NULL, 's' },
-                { "version", no_argument, NULL, 'v' },
-                { "help", no_argument, NULL, 'h' },
-                {},
+                { "port", required_argument, NULL, 'p' }, { "system", no_argument, NULL, 's' },
+                { "check", no_argument, NULL, 'c' },      { "version", no_argument, NULL, 'v' },
+                { "help", no_argument, NULL, 'h' },       {},
         };
         int c;
 
@@ -64,6 +65,7 @@ static int parse_arguments(Daemon *daemon, int argc, char **argv, Error *error) 
                         return 0;
                 }
                 daemon->system |= c == 's';
+                daemon->check |= c == 'c';
                 if (c == 'p' && port_parse(optarg, &daemon->port, error) < 0)
                         return -ERROR_INVALID_PARAMS;
         }
@@ -83,11 +85,20 @@ static int stop(Request *request, void *userdata) {
         return r;
 }
 
+static void on_reloaded(Request *request) {
+        if (request->error.code)
+                log_error("%s", request->error.message);
+}
+
 static int on_signal(sd_event_source *source, const struct signalfd_siginfo *info, void *userdata) {
         Daemon *daemon = userdata;
 
         if (daemon->stopping)
                 return 0;
+        if (info->ssi_signo == SIGHUP) {
+                dispatch(daemon->instance, "reload_config", request_new(NULL, NULL), TIMEOUT_DEFAULT_MS, on_reloaded);
+                return 0;
+        }
         daemon->stopping = true;
         log_info("Stopping.");
         sd_notify(false, "STOPPING=1");
@@ -130,15 +141,19 @@ static int take_port(Daemon *daemon, Error *error) {
 static void notify_status(Instance *instance) {
         _cleanup_free_ char *status = instance_status(instance);
 
-        sd_notifyf(false, "STATUS=%s", status);
+        /* A line break, as in the name of a file, would begin another assignment. */
+        sd_notifyf(false, "STATUS=%.*s", (int) strcspn(status, "\n"), status);
 }
 
 /* Returns the exit status. */
 static int run(Daemon *daemon, Error *error) {
+        if (daemon->check)
+                return checkup_run(daemon->port, daemon->system);
         if (open_loop(daemon, error) < 0 || take_port(daemon, error) < 0)
                 return EXIT_FAILURE;
         if (instance_new(daemon->port, daemon->system, &daemon->instance, error) < 0)
                 return EXIT_CONFIG;
+        display_init(daemon->system);
         if (bus_server_new(daemon->instance, daemon->port, daemon->system, &daemon->server, error) < 0)
                 return EXIT_FAILURE;
         daemon->http = http_server_new(daemon->instance);

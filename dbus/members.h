@@ -18,18 +18,18 @@ static const char xml_ending[] =
         "    -->\n"
         "    <method name=\"Subscribe\"/>\n"
         XML_SIGNAL("Progress", "How a call is going. The event is start, tool, progress, done or error.")
-        XML_SIGNAL("Dialog", "A page's dialog. The event is opened or closed. The data has tab and type, and not the text.")
-        XML_SIGNAL("Download", "The event is running, completed or failed. The data has name, and once completed path and bytes.")
-        XML_SIGNAL("Handoff", "An agent asks for a person. The event is opened, with number and message, or closed, with number.")
+        XML_SIGNAL("DialogChanged", "A page's dialog. The event is opened or closed. The data has tab and type, and not the text.")
+        XML_SIGNAL("DownloadChanged", "The event is running, completed or failed. The data has name, and once completed path and bytes.")
+        XML_SIGNAL("HandoffChanged", "An agent asks for a person. The event is opened, with number and message, or closed, with number.")
         XML_PROPERTY("State", "s", "Of the browser: none, starting, running, login or stopping.")
         XML_PROPERTY("Browser", "s", "Its type, such as chromium. Empty while there is none.")
         XML_PROPERTY("ProfileDirectory", "s", "The path of its data directory. Empty if there is none, or it is attached.")
         XML_PROPERTY("TaskCount", "u", "The number of task objects.")
         "  </interface>\n"
         "  <!--\n"
-        "      Each task is an object directly below the instance, which is their org.freedesktop.DBus.ObjectManager.\n"
+        "      Each task is an object below the instance, which is their org.freedesktop.DBus.ObjectManager.\n"
         "  -->\n"
-        "  <node name=\"TASK\">\n"
+        "  <node name=\"task/ID\">\n"
         "  <interface name=\"org.browseruse.Task1\">\n"
         XML_PROPERTY("Id", "s", "What the instance's methods take as task.")
         XML_PROPERTY("Url", "s", "Of the current tab, without credentials, query and fragment.")

@@ -528,6 +528,13 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
+      reload_config: Read the INI files again, and name the settings that have to wait.
+    -->
+    <method name="ReloadConfig">
+      <arg name="params" type="a{sv}" direction="in"/>
+      <arg name="data" type="a{sv}" direction="out"/>
+    </method>
+    <!--
       list_tasks: List the open tasks.
     -->
     <method name="ListTasks">
@@ -578,13 +585,64 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
-      Tells a caller how its long command, such as a clone, is getting on.
+      On the system bus and the private socket, has all signals sent to the caller until it disconnects.
+      Reading a property or calling GetManagedObjects does the same. The session bus needs neither.
     -->
     <method name="Subscribe"/>
+    <!--
+      How a call is going. The event is start, tool, progress, done or error.
+    -->
     <signal name="Progress">
       <arg name="task" type="s"/>
       <arg name="event" type="s"/>
       <arg name="data" type="a{sv}"/>
     </signal>
+    <!--
+      A page's dialog. The event is opened or closed. The data has tab and type, and not the text.
+    -->
+    <signal name="Dialog">
+      <arg name="task" type="s"/>
+      <arg name="event" type="s"/>
+      <arg name="data" type="a{sv}"/>
+    </signal>
+    <!--
+      The event is running, completed or failed. The data has name, and once completed path and bytes.
+    -->
+    <signal name="Download">
+      <arg name="task" type="s"/>
+      <arg name="event" type="s"/>
+      <arg name="data" type="a{sv}"/>
+    </signal>
+    <!--
+      An agent asks for a person. The event is opened, with number and message, or closed, with number.
+    -->
+    <signal name="Handoff">
+      <arg name="task" type="s"/>
+      <arg name="event" type="s"/>
+      <arg name="data" type="a{sv}"/>
+    </signal>
+    <!-- Of the browser: none, starting, running, login or stopping. -->
+    <property name="State" type="s" access="read"/>
+    <!-- Its type, such as chromium. Empty while there is none. -->
+    <property name="Browser" type="s" access="read"/>
+    <!-- The path of its data directory. Empty if there is none, or it is attached. -->
+    <property name="ProfileDirectory" type="s" access="read"/>
+    <!-- The number of task objects. -->
+    <property name="TaskCount" type="u" access="read"/>
   </interface>
+  <!--
+      Each task is an object below the instance, which is their org.freedesktop.DBus.ObjectManager.
+  -->
+  <node name="task/ID">
+  <interface name="org.browseruse.Task1">
+    <!-- What the instance's methods take as task. -->
+    <property name="Id" type="s" access="read"/>
+    <!-- Of the current tab, without credentials, query and fragment. -->
+    <property name="Url" type="s" access="read"/>
+    <!-- Of the current tab, as of the last command or navigation. -->
+    <property name="Title" type="s" access="read"/>
+    <!-- Whether a command is running or waiting. -->
+    <property name="Busy" type="b" access="read"/>
+  </interface>
+  </node>
 </node>

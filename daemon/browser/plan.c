@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "browser/discover.h"
+#include "browser/display.h"
 #include "browser/marker.h"
 #include "browser/profile.h"
 #include "config/paths.h"
@@ -118,14 +119,20 @@ static int choose_profile(const Config *config, const Wish *wish, Plan *plan, Er
 
 static int choose_window(const Config *config, const Wish *wish, Plan *plan, Error *error) {
         Tristate headless = wish->login ? TRISTATE_FALSE : wish->headless ?: config->headless;
-        bool has_display = plan_getenv(plan, "DISPLAY") || plan_getenv(plan, "WAYLAND_DISPLAY");
 
+        if (headless != TRISTATE_TRUE && plan->environment.n == 0)
+                display_add_changes(&plan->environment);
+
+        bool has_display = plan_getenv(plan, "DISPLAY") || plan_getenv(plan, "WAYLAND_DISPLAY");
         if (headless == TRISTATE_FALSE && !has_display)
                 return error_set(error, ERROR_UNSUPPORTED,
                                  "A window is asked for, but there is no display: neither DISPLAY nor WAYLAND_DISPLAY "
                                  "is set. %s",
                                  wish->login ? "Run this in a desktop session."
-                                             : "Start headless, or run the instance in a desktop session.");
+                                 : display_is_under_manager()
+                                         ? "Start headless, or in a desktop session run: systemctl --user "
+                                           "import-environment DISPLAY WAYLAND_DISPLAY XAUTHORITY"
+                                         : "Start headless, or run the instance in a desktop session.");
         plan->headless = headless == TRISTATE_TRUE || !has_display;
         return 0;
 }

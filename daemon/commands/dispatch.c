@@ -180,7 +180,8 @@ static void call_main(void *userdata) {
         call->reply(request);
         log_outcome(request, command, now() - report.start);
         loop_trim_soon();
-        n_pending--;
+        if (--n_pending == 0)
+                reload_drop_retired(call->instance);
         condition_signal(&answered);
 }
 

@@ -26,7 +26,11 @@ int opening_start(Request *request, Instance *instance) {
         int r = command_start(request, instance);
         if (r < 0)
                 return r;
-        choices_record(instance, json_get_text(request->data, "id"), chose);
+
+        Task *task = instance_lookup_task(instance, json_get_text(request->data, "id"));
+        choices_record(instance, task->id, chose);
+        json_object_del(instance->expired, task->id);
+        news_follow_tabs(task);
         return 0;
 }
 

@@ -29,8 +29,7 @@ static void set_shortened(json_t *object, const char *key, const char *text) {
                 json_object_set_new(object, key, redact_prefix(text, TARGET_CHARS_MAX, NULL));
 }
 
-/* Forms put what was typed into the query, and a data: address is the page itself. */
-static char *redact_url(const char *text) {
+char *report_redact_url(const char *text) {
         _cleanup_(error_clear) Error error = {};
         _cleanup_(url_clear) Url url = {};
 
@@ -55,7 +54,7 @@ static char *describe_target(const Request *request, const Command *command) {
         STRV_FOREACH(key, STRV("ref", "selector", "tabId"))
                 if (json_get_string(params, key))
                         return xstrdup(json_get_string(params, key));
-        return redact_url(json_get_string(params, "url"));
+        return report_redact_url(json_get_string(params, "url"));
 }
 
 static void on_progress(Request *request, const char *message) {
@@ -108,7 +107,7 @@ void report_step_ended(const Request *request, const Command *command, usec_t du
         if (!report_of(request))
                 return;
 
-        _cleanup_free_ char *url = redact_url(json_get_string(request->data, "url"));
+        _cleanup_free_ char *url = report_redact_url(json_get_string(request->data, "url"));
         json_t *summary = step_summary_new(request, command, request->error.code ? "failed" : "done");
         json_t *result = json_object();
 

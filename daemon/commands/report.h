@@ -19,3 +19,7 @@ void report_end(const Report *report, const Request *request);
 /* The request is a call or a step of one. */
 void report_step_running(const Request *request, const Command *command);
 void report_step_ended(const Request *request, const Command *command, usec_t duration);
+
+/* What others may hear of an address, or NULL. Forms put what was typed into the query, and a data: address is the
+ * page itself. */
+char *report_redact_url(const char *text);

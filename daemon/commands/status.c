@@ -21,18 +21,35 @@ static void add_outlook(const Instance *instance, json_t *data) {
         json_set_string(data, "problem", error.message);
 }
 
+static void add_files(const Instance *instance, json_t *data) {
+        json_t *files = json_array(), *waiting = json_array();
+        _cleanup_free_ char *note = reload_describe_waiting(instance, waiting);
+
+        STRV_FOREACH(path, instance->config->files.items)
+                json_array_append_new(files, json_text(path));
+        json_object_set_new(data, "files", files);
+        json_object_set_new(data, "waiting", waiting);
+        json_set_string(data, "note", note);
+}
+
+int command_reload_config(Request *request, Instance *instance) {
+        int r = reload_config(request, instance);
+        if (r < 0)
+                return r;
+        add_files(instance, request->data);
+        return 0;
+}
+
 int command_get_config(Request *request, Instance *instance) {
         const Config *config = instance->config;
-        json_t *data = request->data, *files = json_array();
+        json_t *data = request->data;
 
-        STRV_FOREACH(path, config->files.items)
-                json_array_append_new(files, json_text(path));
         json_set_integer(data, "port", config->port);
         json_set_string(data, "configuredType", config->type ? config->type->name : "auto");
         add_outlook(instance, data);
         json_set_string(data, "httpProblem", instance->http_problem);
         json_set_string(data, "downloadDir", config->download_dir);
-        json_object_set_new(data, "files", files);
+        add_files(instance, data);
         json_object_set(data, "settings", config->settings);
         json_object_set(data, "secrets", config->secrets);
         return 0;

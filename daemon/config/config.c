@@ -106,7 +106,8 @@ static int read_layers(Config *config, Slots *slots, Error *error) {
         _cleanup_free_ char *own = xasprintf("%u", config->port);
         const char *const directories[] = { "/etc/browseruse", user }, *const names[] = { "browseruse", own };
 
-        for (size_t i = 0; i < 4; i++) {
+        /* The home of a system instance is its writable state, where no policy may be lifted. */
+        for (size_t i = 0; i < (config->system ? 2 : 4); i++) {
                 _cleanup_free_ char *path = xasprintf("%s/%s.conf", directories[i / 2], names[i % 2]);
 
                 int r = ini_read(path, on_entry, slots, error);

@@ -55,6 +55,7 @@ typedef struct Config {
         char *profiles_dir;
         const char *password_store; /* of new profiles; NULL for auto */
         usec_t idle_timeout;        /* 0 for never */
+        usec_t task_timeout;        /* the same */
         Proxy proxy;
         BrowserConfig common; /* as given in [browser] */
         BrowserConfig browsers[N_BROWSERS];

@@ -1,9 +1,11 @@
 #include "config/keys.h"
 
 #define KEY(section, name, type, field, fallback)                                                                      \
-        { section, name, &value_##type, offsetof(Config, field), fallback }
+        { section, name, &value_##type, offsetof(Config, field), fallback, false }
+#define LIVE_KEY(section, name, type, field, fallback)                                                                 \
+        { section, name, &value_##type, offsetof(Config, field), fallback, true }
 #define BROWSER_KEY(name, type, field, fallback)                                                                       \
-        { NULL, name, &value_##type, offsetof(BrowserConfig, field), fallback }
+        { NULL, name, &value_##type, offsetof(BrowserConfig, field), fallback, false }
 
 const ConfigKey config_keys[] = {
         KEY("browser", "type", browser, type, "auto"),
@@ -16,7 +18,8 @@ const ConfigKey config_keys[] = {
         KEY("browser", "profilesDir", directory, profiles_dir, ""),
         KEY("browser", "downloadDir", directory, download_dir, ""),
         KEY("browser", "passwordStore", password_store, password_store, "auto"),
-        KEY("browser", "idleMinutes", minutes, idle_timeout, "30"),
+        LIVE_KEY("browser", "idleMinutes", minutes, idle_timeout, "30"),
+        LIVE_KEY("browser", "taskIdleMinutes", minutes, task_timeout, "1440"),
         KEY("browser", "proxy", proxy, proxy, ""),
 
         BROWSER_KEY("path", program, path, ""),
@@ -33,6 +36,6 @@ const ConfigKey config_keys[] = {
         KEY("policy", "allowUserDataDir", boolean, allow_user_data_dir, "false"),
 
         KEY("http", "enabled", boolean, http_enabled, "true"),
-        KEY("http", "origins", origins, http_origins, ""),
+        LIVE_KEY("http", "origins", origins, http_origins, ""),
         {},
 };

@@ -24,6 +24,7 @@ typedef struct ConfigKey {
         const ValueType *type;
         size_t offset;
         const char *fallback;
+        bool is_live; /* a reload puts it into full effect beside a running browser */
 } ConfigKey;
 
 extern const ConfigKey config_keys[]; /* up to one without a name */

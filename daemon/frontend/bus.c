@@ -1,6 +1,7 @@
 #include "frontend/bus.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -8,19 +9,25 @@
 #include "base/log.h"
 #include "base/loop.h"
 #include "config/runtime.h"
+#include "frontend/notifier.h"
 #include "frontend/object.h"
 #include "schema/names.h"
 
-/* Beyond this, or without descriptors, peers wait in the backlog until a connection ends. */
-#define CONNECTIONS_MAX 512
+#define PEERS_MAX 512
+/* These get a moment to be told of the limit. Beyond them, or without descriptors, peers wait in the backlog. */
+#define SURPLUS_MAX 64
+#define SURPLUS_TIME (2 * SEC)
+#define REJOIN_DELAY (20 * MSEC)
 #define FLUSH_TIME (2 * SEC)
 
 typedef struct Connection {
         BusServer *server;
         sd_bus *bus;
         Object *object;
+        Notifier *notifier;
         sd_bus_slot *connected, *disconnected;
         sd_event_source *backlog;
+        sd_event_source *dismissal; /* of a surplus peer */
         TAILQ_ENTRY(Connection) link;
 } Connection;
 
@@ -28,18 +35,23 @@ struct BusServer {
         Instance *instance;
         char *socket_path; /* once it is bound */
         sd_event_source *listener;
-        TAILQ_HEAD(, Connection) connections;
-        size_t n_connections;
+        TAILQ_HEAD(Connections, Connection) connections;
+        char *bus_address; /* once it has been joined */
+        sd_event_source *rejoin_timer;
+        unsigned n_rejoins; /* since the name was last ours */
 };
+
+static void rejoin_soon(BusServer *server);
 
 static void connection_free(Connection *connection) {
         BusServer *server = connection->server;
 
         TAILQ_REMOVE(&server->connections, connection, link);
-        server->n_connections--;
         if (server->listener)
                 sd_event_source_set_enabled(server->listener, SD_EVENT_ON);
         object_free(connection->object);
+        notifier_free(connection->notifier);
+        sd_event_source_disable_unref(connection->dismissal);
         sd_event_source_disable_unref(connection->backlog);
         sd_bus_slot_unref(connection->connected);
         sd_bus_slot_unref(connection->disconnected);
@@ -52,7 +64,7 @@ static int on_disconnected(sd_bus_message *message, void *userdata, sd_bus_error
         Connection *connection = userdata;
 
         if (sd_bus_is_bus_client(connection->bus) > 0)
-                log_warning("The bus is gone. Only the private socket is served now.");
+                rejoin_soon(connection->server);
         connection_free(connection);
         return 0;
 }
@@ -75,7 +87,6 @@ static int serve(BusServer *server, sd_bus *bus) {
 
         *connection = (Connection){ .server = server, .bus = sd_bus_ref(bus) };
         TAILQ_INSERT_TAIL(&server->connections, connection, link);
-        server->n_connections++;
 
         /* sd-bus would flush at exit without a bound, so that one stalled peer could hold the daemon. */
         sd_bus_set_close_on_exit(bus, false);
@@ -93,6 +104,8 @@ static int serve(BusServer *server, sd_bus *bus) {
         r = object_new(server->instance, bus, &connection->object);
         if (r < 0)
                 return r;
+        if (sd_bus_is_bus_client(bus) > 0 && !server->instance->config->system)
+                connection->notifier = notifier_new(server->instance, bus);
         TAKE_PTR(connection);
         return 0;
 }
@@ -127,13 +140,35 @@ static int serve_peer(BusServer *server, int *fd) {
         return r < 0 ? r : serve(server, bus);
 }
 
+static size_t count_peers(const BusServer *server, bool surplus) {
+        const Connection *connection;
+        size_t n = 0;
+
+        TAILQ_FOREACH(connection, &server->connections, link)
+                n += sd_bus_is_server(connection->bus) > 0 && !!connection->dismissal == surplus;
+        return n;
+}
+
+static int on_dismissal(sd_event_source *source, uint64_t time, void *connection) {
+        connection_free(connection);
+        return 0;
+}
+
+static void dismiss_soon(Connection *connection) {
+        object_refuse(connection->object, "The instance's socket has too many connections. Close some, and try again.");
+        if (sd_event_add_time_relative(loop_event(), &connection->dismissal, CLOCK_MONOTONIC, SURPLUS_TIME, 0,
+                                       on_dismissal, connection) < 0)
+                connection_free(connection);
+}
+
 static int on_peer(sd_event_source *source, int listener, uint32_t events, void *userdata) {
         _cleanup_close_ int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         BusServer *server = userdata;
 
         if (fd < 0)
-                return errno == EMFILE && server->n_connections > 1 ? sd_event_source_set_enabled(source, SD_EVENT_OFF)
-                                                                    : 0;
+                return errno == EMFILE && count_peers(server, false) > 0
+                               ? sd_event_source_set_enabled(source, SD_EVENT_OFF)
+                               : 0;
         if (!runtime_peer_is_self(fd)) {
                 log_warning("Refused another user on the private socket.");
                 return 0;
@@ -142,7 +177,9 @@ static int on_peer(sd_event_source *source, int listener, uint32_t events, void 
         int r = serve_peer(server, &fd);
         if (r < 0)
                 log_debug("Cannot serve a peer: %s.", strerror(-r));
-        return server->n_connections < CONNECTIONS_MAX ? 0 : sd_event_source_set_enabled(source, SD_EVENT_OFF);
+        else if (count_peers(server, false) > PEERS_MAX)
+                dismiss_soon(TAILQ_LAST(&server->connections, Connections));
+        return count_peers(server, true) < SURPLUS_MAX ? 0 : sd_event_source_set_enabled(source, SD_EVENT_OFF);
 }
 
 static int listen_privately(BusServer *server, unsigned port, bool system, Error *error) {
@@ -163,17 +200,88 @@ static int listen_privately(BusServer *server, unsigned port, bool system, Error
         return 0;
 }
 
+/* The system bus's policy knows all instances by this name: it counts those who wait for it too. */
+static int request_common_name(const BusServer *server, sd_bus *bus) {
+        if (!server->instance->config->system)
+                return 0;
+        return sd_bus_request_name_async(bus, NULL, "org.browseruse.Instance", SD_BUS_NAME_QUEUE, NULL, NULL);
+}
+
+static int on_name_requested(sd_bus_message *reply, void *userdata, sd_bus_error *error) {
+        BusServer *server = userdata;
+
+        if (sd_bus_message_is_method_error(reply, NULL)) {
+                log_debug("Cannot own the name again: %s", sd_bus_message_get_error(reply)->message);
+                return 0;
+        }
+        server->n_rejoins = 0;
+        log_info("The bus is back.");
+        return 0;
+}
+
+/* sd-bus waits through inotify for the socket to come back. The name may have to wait for another owner to leave. */
+static int on_rejoin(sd_event_source *source, uint64_t time, void *userdata) {
+        BusServer *server = userdata;
+        _cleanup_(sd_bus_unrefp) sd_bus *bus = NULL;
+        _cleanup_free_ char *name = bus_name(server->instance->config->port);
+
+        if (sd_bus_new(&bus) < 0 || sd_bus_set_address(bus, server->bus_address) < 0 ||
+            sd_bus_set_bus_client(bus, true) < 0 || sd_bus_set_watch_bind(bus, true) < 0 || sd_bus_start(bus) < 0 ||
+            request_common_name(server, bus) < 0 ||
+            sd_bus_request_name_async(bus, NULL, name, SD_BUS_NAME_QUEUE, on_name_requested, server) < 0 ||
+            serve(server, bus) < 0) {
+                sd_bus_close(bus);
+                rejoin_soon(server);
+        }
+        return 0;
+}
+
+/* Only what cannot be watched is tried more than once, such as a bus that turns us away, and ever more rarely. */
+static void rejoin_soon(BusServer *server) {
+        if (!server->listener)
+                return;
+        if (server->n_rejoins == 0)
+                log_warning("The bus is gone. Until it is back, only the private socket and HTTP are served.");
+
+        /* Whom a bus has started itself belongs to that session, and would block the port in the next. */
+        if (getenv("DBUS_STARTER_BUS_TYPE") && !getenv("NOTIFY_SOCKET")) {
+                kill(getpid(), SIGTERM);
+                return;
+        }
+
+        usec_t delay = REJOIN_DELAY << MIN(server->n_rejoins, 24);
+        server->n_rejoins++;
+        server->rejoin_timer = sd_event_source_disable_unref(server->rejoin_timer);
+        sd_event_add_time_relative(loop_event(), &server->rejoin_timer, CLOCK_MONOTONIC, delay, MSEC, on_rejoin,
+                                   server);
+}
+
+/* An address that a bus has printed names that one run of it. */
+static char *without_guid(const char *address) {
+        const char *guid = strstr(address, ",guid=");
+
+        return guid ? xasprintf("%.*s%s", (int) (guid - address), address, guid + 1 + strcspn(guid + 1, ",;"))
+                    : xstrdup(address);
+}
+
 static int join_bus(BusServer *server, unsigned port, bool system, Error *error) {
         _cleanup_(sd_bus_unrefp) sd_bus *bus = NULL;
         _cleanup_free_ char *name = bus_name(port);
+        const char *address;
 
         int r = system ? sd_bus_open_system(&bus) : sd_bus_open_user(&bus);
+        if (r >= 0)
+                r = sd_bus_get_address(bus, &address);
+        if (r >= 0)
+                r = request_common_name(server, bus);
         if (r >= 0)
                 r = sd_bus_request_name(bus, name, 0);
         if (r >= 0)
                 r = serve(server, bus);
-        if (r >= 0)
+        if (r >= 0) {
+                server->bus_address = without_guid(address);
                 return 0;
+        }
 
         sd_bus_close(bus);
         if (r == -EEXIST)
@@ -210,6 +318,7 @@ void bus_server_stop(BusServer *server) {
         if (server->listener)
                 unlink(server->socket_path);
         server->listener = sd_event_source_disable_unref(server->listener);
+        server->rejoin_timer = sd_event_source_disable_unref(server->rejoin_timer);
         TAILQ_FOREACH(connection, &server->connections, link)
                 object_free(TAKE_PTR(connection->object));
 }
@@ -229,9 +338,12 @@ void bus_server_free(BusServer *server) {
         TAILQ_FOREACH_SAFE(connection, &server->connections, link) {
                 connection->disconnected = sd_bus_slot_unref(connection->disconnected);
                 sd_bus_detach_event(connection->bus);
-                flush(connection->bus, until);
+                notifier_free(TAKE_PTR(connection->notifier));
+                if (sd_bus_is_ready(connection->bus) > 0)
+                        flush(connection->bus, until);
                 connection_free(connection);
         }
         free(server->socket_path);
+        free(server->bus_address);
         free(server);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 /* The connections on which an instance is served: one to the session or system bus, and one for each peer of the
- * private socket. */
+ * private socket. A bus that restarts is joined again. */
 
 #include "task/instance.h"
 

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "commands/dispatch.h"
 #include "frontend/envelope.h"
-#include "frontend/signals.h"
+#include "frontend/mirror.h"
 #include "schema/names.h"
 #include "schema/variant.h"
 
@@ -13,6 +13,10 @@
 /* The system bus carries 32 MiB in a message, and D-Bus itself 64 MiB in an array. */
 #define REPLY_SIZE_MAX_BUS ((size_t) 30 << 20)
 #define REPLY_SIZE_MAX_PEER ((size_t) 60 << 20)
+
+/* sd-bus would keep any number of replies for a peer that does not read. Beyond this, only short ones are made. */
+#define UNREAD_MAX ((size_t) 64 << 20)
+#define REPLY_SIZE_MAX_UNREAD 1024
 
 typedef struct Call {
         sd_bus_message *message;
@@ -27,6 +31,9 @@ struct Object {
         Instance *instance;
         sd_bus_slot *slot;
         Signals *signals;
+        Mirror *mirror;
+        const char *refusal;
+        size_t n_unread; /* bytes of the replies that had to queue up behind another */
         EventListener listener;
         sd_bus_vtable *vtable;
         json_t *members; /* owns the vtable's method names */
@@ -37,8 +44,34 @@ static bool is_through_bus(const Call *call) {
         return sd_bus_is_bus_client(sd_bus_message_get_bus(call->message)) > 0;
 }
 
+static bool is_clogged(const Call *call) {
+        return call->object && call->object->n_unread > UNREAD_MAX;
+}
+
 static size_t reply_size_max(const Call *call) {
+        if (is_clogged(call))
+                return REPLY_SIZE_MAX_UNREAD;
         return is_through_bus(call) ? REPLY_SIZE_MAX_BUS : REPLY_SIZE_MAX_PEER;
+}
+
+static void count_unread(Object *object, const Call *call) {
+        uint64_t n_queued;
+
+        if (sd_bus_get_n_queued_write(sd_bus_message_get_bus(call->message), &n_queued) < 0 || n_queued == 0)
+                object->n_unread = 0;
+        else if (!is_clogged(call))
+                object->n_unread += json_dumpb(call->request->data, NULL, 0, JSON_COMPACT);
+}
+
+static void fail_too_large(Call *call) {
+        Error *error = &call->request->error;
+
+        if (is_clogged(call))
+                error_format(error, ERROR_LIMIT_EXCEEDED, "Earlier replies have not been read yet. Read them first.");
+        else
+                error_format(error, ERROR_LIMIT_EXCEEDED,
+                             "The result is larger than the %zu MiB that one call carries. Ask for less.",
+                             reply_size_max(call) >> 20);
 }
 
 static int reply_error(Call *call) {
@@ -61,6 +94,8 @@ static int reply_typed(Call *call) {
                 return r;
         if (variant_append(reply, reply_size_max(call), request->data, &request->error) < 0) {
                 request->status = ACTION_COMPLETED;
+                if (is_clogged(call))
+                        fail_too_large(call);
                 return reply_error(call);
         }
         return sd_bus_send(NULL, reply, NULL);
@@ -77,15 +112,16 @@ static int reply_envelope(Call *call) {
 
         if (!request->error.code)
                 request->status = ACTION_COMPLETED;
-        error_format(&request->error, ERROR_LIMIT_EXCEEDED,
-                     "The result is larger than the %zu MiB that one call carries. Ask for less.",
-                     reply_size_max(call) >> 20);
+        fail_too_large(call);
         json_object_clear(request->data);
         return reply_envelope(call);
 }
 
 static void call_finish(Request *request) {
         _cleanup_free_ Call *call = request->userdata;
+
+        if (call->object)
+                count_unread(call->object, call);
 
         int r = call->typed ? reply_typed(call) : reply_envelope(call);
         if (r < 0)
@@ -155,7 +191,11 @@ static int call_begin(Object *object, sd_bus_message *message, bool typed) {
 
         *call = (Call){ .message = sd_bus_message_ref(message), .typed = typed, .request = request, .object = object };
         LIST_INSERT_HEAD(&object->calls, call, link);
-        if ((typed ? read_typed(call, &method) : read_envelope(call, &method)) < 0) {
+
+        int r = object->refusal ? request_fail(request, ERROR_LIMIT_EXCEEDED, "%s", object->refusal)
+                : typed         ? read_typed(call, &method)
+                                : read_envelope(call, &method);
+        if (r < 0) {
                 call_finish(request);
                 request_free(request);
                 return 1;
@@ -179,7 +219,7 @@ static int on_envelope(sd_bus_message *message, void *object, sd_bus_error *erro
 static int on_subscribe(sd_bus_message *message, void *userdata, sd_bus_error *error) {
         const Object *object = userdata;
 
-        int r = signals_subscribe(object->signals, message);
+        int r = mirror_subscribe(object->mirror, message);
         return r < 0 ? r : sd_bus_reply_method_return(message, NULL);
 }
 
@@ -196,8 +236,8 @@ static sd_bus_message *find_message(const Object *object, const Request *source)
 static void on_event(EventListener *listener, const Event *event, const Request *source) {
         const Object *object = listener->userdata;
 
-        signals_emit(object->signals, event,
-                     source && streq(event->type, "progress") ? find_message(object, source) : NULL);
+        signals_emit_event(object->signals, "Progress", json_get_text(event->data, "task"), event->type, event->data,
+                           source && streq(event->type, "progress") ? find_message(object, source) : NULL);
 }
 
 /* Who may call is for the bus's policy, or the socket, to say. */
@@ -226,7 +266,7 @@ static void make_vtable(Object *object) {
                 if (command->scope != SCOPE_ACT)
                         *row++ = typed_method(object, command->name, command->scope != SCOPE_INSTANCE);
         *row++ = (sd_bus_vtable) SD_BUS_METHOD("Subscribe", "", "", on_subscribe, SD_BUS_VTABLE_UNPRIVILEGED);
-        *row++ = (sd_bus_vtable) SD_BUS_SIGNAL_WITH_NAMES("Progress", "ssa{sv}", "task\0event\0data\0", 0);
+        *row++ = (sd_bus_vtable) EVENT_SIGNAL("Progress");
         *row = (sd_bus_vtable) SD_BUS_VTABLE_END;
 }
 
@@ -241,12 +281,18 @@ int object_new(Instance *instance, sd_bus *bus, Object **ret) {
         make_vtable(object);
 
         int r = sd_bus_add_object_vtable(bus, &object->slot, BUS_OBJECT, BUS_INTERFACE, object->vtable, object);
+        if (r >= 0)
+                r = mirror_new(instance, bus, object->signals, &object->mirror);
         if (r < 0) {
                 object_free(object);
                 return r;
         }
         *ret = object;
         return 0;
+}
+
+void object_refuse(Object *object, const char *reason) {
+        object->refusal = reason;
 }
 
 void object_free(Object *object) {
@@ -259,6 +305,7 @@ void object_free(Object *object) {
                 call_abandon(call, "The connection is closing.");
         }
         event_listener_remove(&object->listener);
+        mirror_free(object->mirror);
         signals_free(object->signals);
         sd_bus_slot_unref(object->slot);
         free(object->vtable);

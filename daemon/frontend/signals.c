@@ -5,6 +5,8 @@
 
 /* A peer that is this many messages behind misses events. */
 #define BACKLOG_MAX 4096
+/* A page chooses the name of a download, and a bus drops whoever sends too much. */
+#define EVENT_SIZE_MAX ((size_t) 64 << 10)
 
 struct Signals {
         sd_bus *bus;
@@ -33,29 +35,51 @@ int signals_subscribe(Signals *signals, sd_bus_message *message) {
         return r < 0 ? r : sd_bus_track_add_sender(signals->subscribers, message);
 }
 
-static void emit(sd_bus *bus, const char *destination, const Event *event) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *signal = NULL;
-        _cleanup_(error_clear) Error error = {};
-        uint64_t backlog;
-
-        if (sd_bus_get_n_queued_write(bus, &backlog) >= 0 && backlog < BACKLOG_MAX &&
-            sd_bus_message_new_signal(bus, &signal, BUS_OBJECT, BUS_INTERFACE, "Progress") >= 0 &&
-            (!destination || sd_bus_message_set_destination(signal, destination) >= 0) &&
-            sd_bus_message_append(signal, "ss", json_get_text(event->data, "task"), event->type) >= 0 &&
-            variant_append(signal, SIZE_MAX, event->data, &error) >= 0)
-                sd_bus_send(NULL, signal, NULL);
+bool signals_are_heard(const Signals *signals) {
+        return signals->to_all || sd_bus_track_count(signals->subscribers) > 0;
 }
 
-void signals_emit(const Signals *signals, const Event *event, sd_bus_message *call) {
+static void emit(sd_bus *bus, const char *destination, const Signal *signal) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *message = NULL;
+        uint64_t backlog;
+
+        if (sd_bus_is_ready(bus) > 0 && sd_bus_get_n_queued_write(bus, &backlog) >= 0 && backlog < BACKLOG_MAX &&
+            sd_bus_message_new_signal(bus, &message, signal->path, signal->interface, signal->member) >= 0 &&
+            (!destination || sd_bus_message_set_destination(message, destination) >= 0) &&
+            signal->append(message, signal->userdata) >= 0)
+                sd_bus_send(NULL, message, NULL);
+}
+
+void signals_emit(const Signals *signals, const Signal *signal, sd_bus_message *call) {
         const char *caller = call && sd_bus_is_bus_client(signals->bus) > 0 ? sd_bus_message_get_sender(call) : NULL;
 
         if (signals->to_all) {
-                emit(signals->bus, NULL, event);
+                emit(signals->bus, NULL, signal);
                 return;
         }
         for (const char *name = sd_bus_track_first(signals->subscribers); name;
              name = sd_bus_track_next(signals->subscribers))
-                emit(signals->bus, name, event);
+                emit(signals->bus, name, signal);
         if (call && !(caller && sd_bus_track_contains(signals->subscribers, caller)))
-                emit(signals->bus, caller, event);
+                emit(signals->bus, caller, signal);
+}
+
+typedef struct EventArguments {
+        const char *task, *event;
+        json_t *data;
+} EventArguments;
+
+static int append_event(sd_bus_message *message, const void *userdata) {
+        _cleanup_(error_clear) Error error = {};
+        const EventArguments *arguments = userdata;
+
+        int r = sd_bus_message_append(message, "ss", arguments->task, arguments->event);
+        return r < 0 ? r : variant_append(message, EVENT_SIZE_MAX, arguments->data, &error);
+}
+
+void signals_emit_event(const Signals *signals, const char *member, const char *task, const char *event, json_t *data,
+                        sd_bus_message *call) {
+        EventArguments arguments = { task, event, data };
+
+        signals_emit(signals, &(Signal){ BUS_OBJECT, BUS_INTERFACE, member, append_event, &arguments }, call);
 }

@@ -3,20 +3,33 @@
 #include "browser/discover.h"
 #include "config/runtime.h"
 #include "config/secrets.h"
+#include "task/expiry.h"
+
+int instance_load_config(unsigned port, bool system, Config **ret, Error *error) {
+        _cleanup_(config_freep) Config *config = NULL;
+
+        int r = config_load(port, system, &config, error);
+        if (r < 0)
+                return r;
+        config_adapt_to_snap(config);
+        secrets_learn(config);
+        r = runtime_directory(port, system, &config->runtime_dir, error);
+        if (r < 0)
+                return r;
+        *ret = TAKE_PTR(config);
+        return 0;
+}
 
 int instance_new(unsigned port, bool system, Instance **ret, Error *error) {
         _cleanup_(instance_freep) Instance *instance = NEW(Instance);
 
         TAILQ_INIT(&instance->tasks);
+        instance->expired = json_object();
 
-        int r = config_load(port, system, &instance->config, error);
+        int r = instance_load_config(port, system, &instance->config, error);
         if (r < 0)
                 return r;
-        config_adapt_to_snap(instance->config);
-        secrets_learn(instance->config);
-        r = runtime_directory(port, system, &instance->config->runtime_dir, error);
-        if (r < 0)
-                return r;
+        instance->reloads.http_enabled = instance->config->http_enabled;
         *ret = TAKE_PTR(instance);
         return 0;
 }
@@ -34,6 +47,9 @@ void instance_free(Instance *instance) {
         json_decref(instance->tickets);
         free(instance->http_token);
         free(instance->http_problem);
+        sd_event_source_disable_unref(instance->expiry_timer);
+        json_decref(instance->expired);
+        reloads_clear(&instance->reloads);
         config_free(instance->config);
         free(instance);
 }
@@ -55,6 +71,12 @@ int instance_find_task(Request *request, Instance *instance, Task **ret) {
                                     "The call names no task. Give the id that start returned.");
         if (!task) {
                 _cleanup_free_ char *id = quote(request->task_id);
+
+                if (expiry_took(instance, request->task_id))
+                        return request_fail(request, ERROR_TASK_NOT_FOUND,
+                                            "The task %s has expired, since nobody used it for taskIdleMinutes. Open "
+                                            "it again with start.",
+                                            id);
                 return request_fail(request, ERROR_TASK_NOT_FOUND,
                                     "There is no task %s. Open it with start; list_tasks shows the open ones.", id);
         }
@@ -78,7 +100,10 @@ void instance_notify(Instance *instance) {
         if (browser) {
                 bool expires = timeout > 0 && browser->plan.headless && instance_count_tasks(instance, NULL) == 0;
                 browser_set_expiry(browser, expires ? MIN(browser->expiry, now() + timeout) : FOREVER);
-        }
+        } else
+                reload_release(instance);
+        expiry_schedule(instance);
+        news_of_change(instance);
         condition_signal(&instance->changed);
         if (instance->on_change)
                 instance->on_change(instance);
@@ -113,7 +138,15 @@ static char *describe_work(const Instance *instance) {
 }
 
 char *instance_status(const Instance *instance) {
-        _cleanup_free_ char *work = describe_work(instance);
+        _cleanup_free_ char *work = describe_work(instance), *waiting = reload_describe_waiting(instance, NULL);
+        Text status = {};
 
-        return instance->http_problem ? xasprintf("%s; HTTP is off: %s", work, instance->http_problem) : TAKE_PTR(work);
+        text_add(&status, work);
+        if (instance->http_problem)
+                text_printf(&status, "; HTTP is off: %s", instance->http_problem);
+        if (waiting)
+                text_printf(&status, ". %s", waiting);
+        if (instance->reloads.failure)
+                text_printf(&status, "%s The last reload failed: %s", waiting ? "" : ".", instance->reloads.failure);
+        return text_take(&status);
 }

@@ -4,12 +4,15 @@
 
 #include "browser/browser.h"
 #include "task/events.h"
+#include "task/news.h"
+#include "task/reload.h"
 #include "task/task.h"
 
 #define TASKS_MAX 256
 
 struct Instance {
         Config *config;
+        Reloads reloads;
         Browser *browser; /* from the moment that it is planned until it has ended */
         TAILQ_HEAD(, Task) tasks;
         json_t *kept_tabs;   /* the ids of those that the last task has left open */
@@ -18,13 +21,14 @@ struct Instance {
         bool choices_lost; /* see choices.h: one could not be recorded */
         Condition changed;
         EventLog events;
+        LIST_HEAD(, Observer) observers;
+        sd_event_source *expiry_timer;
+        json_t *expired;    /* the keys are the ids of tasks */
         char *http_token;   /* NULL while HTTP is off */
         char *http_problem; /* why it is, as a clause */
         json_t *tickets;    /* see ticket.h */
         /* Called after the browser or the set of tasks has changed. */
         void (*on_change)(Instance *instance);
-        /* Called after task->handoff has been set or cleared, to tell a person who is not looking. */
-        void (*on_handoff)(Task *task);
 };
 
 /* Reads the configuration. A system instance serves callers who are other users. */
@@ -46,10 +50,11 @@ int instance_login(Request *request, Instance *instance, const Wish *wish);
 /* Ends all tasks and closes the browser gracefully. If the daemon is exiting, later starts are refused. */
 int instance_shutdown(Request *request, Instance *instance, bool exiting);
 
-/* One line for `systemctl status`: the browser, the number of tasks, and why HTTP is off if it is. */
+/* One line for `systemctl status`: the browser, the number of tasks, and whatever is amiss. */
 char *instance_status(const Instance *instance);
 
 /* For the files of this folder. */
+int instance_load_config(unsigned port, bool system, Config **ret, Error *error);
 Task *instance_lookup_task(const Instance *instance, const char *id);
 /* Counts the tasks that have not lost their browser, but for one, which may be NULL. */
 size_t instance_count_tasks(const Instance *instance, const Task *except);

@@ -141,12 +141,15 @@ int takeover_await_end(Request *request, Task *task) {
 
 void handoff_set(Task *task, Handoff *handoff) {
         static unsigned last_number;
+        const Handoff *earlier = TAKE(task->handoff, handoff);
 
-        if (handoff)
-                handoff->number = ++last_number;
-        task->handoff = handoff;
-        if (task->instance->on_handoff)
-                task->instance->on_handoff(task);
+        if (!handoff) {
+                news_publish(task, "HandoffChanged", "closed", json_pack("{si}", "number", earlier->number));
+                return;
+        }
+        handoff->number = ++last_number;
+        news_publish(task, "HandoffChanged", "opened",
+                     json_pack("{si ss}", "number", handoff->number, "message", handoff->message));
 }
 
 void handoff_answer(Task *task, unsigned number, HandoffAnswer answer) {

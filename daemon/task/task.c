@@ -1,5 +1,7 @@
 #include "task/task.h"
 
+#include "task/news.h"
+
 Task *task_new(Instance *instance, const char *id) {
         Task *task = NEW(Task);
 
@@ -35,6 +37,7 @@ int task_enter(Request *request, Task *task, bool urgent) {
                                     TASK_QUEUE_MAX);
 
         task->n_queued++;
+        news_of_change(task->instance);
         if (urgent)
                 TAILQ_INSERT_TAIL(&task->urgent, request, queue_link);
         else
@@ -63,6 +66,7 @@ void task_leave(Task *task, Request *request, bool urgent) {
         task->n_queued--;
         task->last_used = now();
         condition_signal(&task->changed);
+        news_of_change(task->instance);
 }
 
 bool task_cancel(Task *task) {
@@ -81,10 +85,12 @@ void task_end(Task *task, ErrorCode code, const char *message) {
                 request_interrupt(request, code, message);
         TAILQ_FOREACH(request, &task->urgent, queue_link)
                 request_interrupt(request, code, message);
+        if (task->reader)
+                request_interrupt(task->reader, code, message);
         condition_signal(&task->changed);
 }
 
 void task_drain(Task *task) {
-        while (task->n_queued > 0)
+        while (task->n_queued > 0 || task->reader)
                 condition_wait(&task->changed, FOREVER);
 }

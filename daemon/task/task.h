@@ -21,7 +21,9 @@ typedef struct Task {
         unsigned n_acting;  /* commands and steps that a person who takes over must wait for */
         Takeover *takeover; /* see takeover.h */
         Handoff *handoff;
-        Error ended; /* what commands fail with from now on */
+        bool title_is_stale, title_is_due; /* see news_refresh_title() */
+        Request *reader;                   /* of the title; no command, so it neither counts as use nor is cancelled */
+        Error ended;                       /* what commands fail with from now on */
         Condition changed;
         usec_t last_used;
         bool listed; /* by its instance */

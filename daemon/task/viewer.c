@@ -50,15 +50,19 @@ static void show_tab(Viewer *viewer, Tab *tab) {
 static void follow_title(Viewer *viewer, Tab *tab) {
         if (viewer->place && !future_is_done(viewer->place))
                 return;
-        if (viewer->place && viewer->place->value)
+        if (viewer->place && viewer->place->value) {
                 replace_string(&tab->title, json_get_text(viewer->place->value, "title"));
+                news_of_change(viewer->instance);
+        }
         future_unref(viewer->place);
         viewer->place = tab->surface->dialog.type ? NULL : script_send(tab, tab->surface->top, "place", "[]");
 }
 
 static void refresh(Viewer *viewer) {
-        const Task *task = watched_task(viewer);
+        Task *task = watched_task(viewer);
 
+        if (task)
+                task->last_used = now();
         viewer->state_due = true;
         show_tab(viewer, task ? choose_tab(viewer, task->tabs) : NULL);
         viewer->on_news(viewer->userdata);

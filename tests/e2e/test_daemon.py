@@ -72,7 +72,7 @@ def test_without_a_session_a_private_directory_serves_the_same_user_only(home):
     assert "Refused another user" in daemon.result().stderr
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_stop_answers_the_pending_calls(daemon, pages, how):
     task = daemon.task()
     pending = background(task.act, "navigate", url=pages.url(f"hang?{how.name}"))

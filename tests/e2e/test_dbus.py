@@ -28,9 +28,9 @@ def fails(name, message):
     return pytest.raises(GLib.Error, match=rf"org\.browseruse\.Error\.{name}: {message}")
 
 
-def methods(xml):
-    interface = ElementTree.fromstring(xml).find(f"interface[@name='{INTERFACE}']")
-    return {method.get("name"): [arg.attrib for arg in method] for method in interface}
+def members(xml, name):
+    interface = ElementTree.fromstring(xml).find(f".//interface[@name='{name}']")
+    return {(each.tag, each.get("name")): (each.attrib, [arg.attrib for arg in each]) for each in interface}
 
 
 @pytest.fixture
@@ -49,11 +49,13 @@ def on_bus(home, new_daemon):
             bus.terminate()
 
 
-def test_the_xml_agrees_with_live_introspection(shared):
-    live = shared.connection.call_sync(None, OBJECT, "org.freedesktop.DBus.Introspectable", "Introspect", None, None,
-                                       0, -1, None).unpack()[0]
-    assert methods(live) == methods(XML.read_text())
-    assert {"Call", "Start", "Act", "Snapshot", "GetConfig", "ListTasks"} <= methods(live).keys()
+def test_the_xml_agrees_with_live_introspection(task):
+    for path, name, some in [(OBJECT, INTERFACE, {"Call", "Start", "Act", "GetConfig", "Handoff", "DialogChanged", "State"}),
+                             (f"{OBJECT}/task/{task.id}", "org.browseruse.Task1", {"Id", "Busy"})]:
+        live = task.daemon.connection.call_sync(None, path, "org.freedesktop.DBus.Introspectable", "Introspect", None,
+                                                None, 0, -1, None).unpack()[0]
+        assert members(live, name) == members(XML.read_text(), name)
+        assert some <= {member for _, member in members(live, name)}
 
 
 @pytest.mark.parametrize("form, path", [("xml", XML), ("markdown", ROOT / "docs/commands.md")])

@@ -1,0 +1,139 @@
+#include "task/reload.h"
+
+#include "base/log.h"
+#include "config/keys.h"
+#include "task/instance.h"
+
+#define RETIRED_MAX 256
+
+void reloads_clear(Reloads *reloads) {
+        while (reloads->n_retired > 0)
+                config_free(reloads->retired[--reloads->n_retired]);
+        free(reloads->retired);
+        free(reloads->download_dir);
+        strv_clear(&reloads->file_dirs);
+        free(reloads->failure);
+}
+
+/* The browser goes on saving where it was told to, and one that began without fileDirs does not guard files. */
+static void hold_back(Reloads *reloads, Config *config) {
+        free(reloads->download_dir);
+        reloads->download_dir = TAKE(config->download_dir, xstrdup(reloads->launch->download_dir));
+        strv_clear(&reloads->file_dirs);
+        if (reloads->launch->file_dirs.n == 0)
+                reloads->file_dirs = TAKE(config->file_dirs, (Strv){});
+}
+
+void reload_release(Instance *instance) {
+        Reloads *reloads = &instance->reloads;
+        Config *config = instance->config;
+
+        if (!TAKE_PTR(reloads->launch))
+                return;
+        free(config->download_dir);
+        config->download_dir = TAKE_PTR(reloads->download_dir);
+        if (reloads->file_dirs.n > 0) {
+                strv_clear(&config->file_dirs);
+                config->file_dirs = TAKE(reloads->file_dirs, (Strv){});
+        }
+}
+
+void reload_drop_retired(Instance *instance) {
+        Reloads *reloads = &instance->reloads;
+        size_t n = 0;
+
+        for (size_t i = 0; i < reloads->n_retired; i++)
+                if (reloads->retired[i] == reloads->launch)
+                        reloads->retired[n++] = reloads->retired[i];
+                else
+                        config_free(reloads->retired[i]);
+        reloads->n_retired = n;
+}
+
+/* Takes the new configuration. */
+static void adopt(Instance *instance, Config *fresh) {
+        Reloads *reloads = &instance->reloads;
+        Config *old = fresh;
+
+        *old = TAKE(*instance->config, *fresh);
+        reloads->retired = xreallocarray(reloads->retired, reloads->n_retired + 1, sizeof(Config *));
+        reloads->retired[reloads->n_retired++] = old;
+        if (!instance->browser)
+                return;
+        reloads->launch = reloads->launch ?: old;
+        hold_back(reloads, instance->config);
+        browser_set_expiry(instance->browser, FOREVER); /* to be counted anew */
+}
+
+static int load(Request *request, Instance *instance) {
+        Config *fresh;
+
+        /* Half of each configuration could send one proxy's password to another. */
+        while (instance->browser && instance->browser->state == BROWSER_STARTING) {
+                int r = request_wait(request, &instance->changed, FOREVER, "the browser to finish starting");
+                if (r < 0)
+                        return r;
+        }
+        if (instance->reloads.n_retired >= RETIRED_MAX)
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "There have been %d reloads since the instance was last idle. Let its calls end.",
+                                    RETIRED_MAX);
+
+        int r = instance_load_config(instance->config->port, instance->config->system, &fresh, &request->error);
+        if (r < 0)
+                return r;
+        adopt(instance, fresh);
+        return 0;
+}
+
+int reload_config(Request *request, Instance *instance) {
+        int r = load(request, instance);
+
+        replace_string(&instance->reloads.failure, r < 0 ? request->error.message : NULL);
+        instance_notify(instance);
+        if (r < 0) {
+                error_format(&request->error, request->error.code, "%s The old settings stay.", request->error.message);
+                return r;
+        }
+
+        _cleanup_free_ char *waiting = reload_describe_waiting(instance, NULL);
+        log_info("Reloaded the configuration. %s", waiting ?: "");
+        return 0;
+}
+
+static const json_t *value_of(const Config *config, const char *name) {
+        return json_object_get(json_object_get(config->settings, name), "value");
+}
+
+static bool waits_for_browser(const Instance *instance, const ConfigKey *key, const char *name) {
+        const Config *launch = instance->reloads.launch, *config = instance->config;
+
+        if (key->type == &value_directories)
+                return instance->reloads.file_dirs.n > 0;
+        /* The settings do not show them. */
+        if (key->type == &value_proxy &&
+            !(streq(launch->proxy.user, config->proxy.user) && streq(launch->proxy.password, config->proxy.password)))
+                return true;
+        return !key->is_live && !json_equal(value_of(launch, name), value_of(config, name));
+}
+
+char *reload_describe_waiting(const Instance *instance, json_t *names) {
+        const BrowserType *type = instance->browser ? instance->browser->plan.type : NULL;
+        Text text = {};
+
+        for (const ConfigKey *key = config_keys; instance->reloads.launch && type && key->name; key++) {
+                _cleanup_free_ char *name = xasprintf("%s.%s", key->section ?: type->name, key->name);
+
+                if (streq(name, "http.enabled") || !waits_for_browser(instance, key, name))
+                        continue;
+                text_printf(&text, "%s%s", text.length ? ", " : "Waiting for the next browser: ", name);
+                json_array_append_new(names, json_string(name));
+        }
+        if (text.length)
+                text_add(&text, ". Close this one with shutdown.");
+        if (instance->config->http_enabled != instance->reloads.http_enabled) {
+                text_printf(&text, "%sWaiting for a restart of the instance: http.enabled.", text.length ? " " : "");
+                json_array_append_new(names, json_string("http.enabled"));
+        }
+        return text.data;
+}
