@@ -600,7 +600,7 @@
     <!--
       A page's dialog. The event is opened or closed. The data has tab and type, and not the text.
     -->
-    <signal name="Dialog">
+    <signal name="DialogChanged">
       <arg name="task" type="s"/>
       <arg name="event" type="s"/>
       <arg name="data" type="a{sv}"/>
@@ -608,7 +608,7 @@
     <!--
       The event is running, completed or failed. The data has name, and once completed path and bytes.
     -->
-    <signal name="Download">
+    <signal name="DownloadChanged">
       <arg name="task" type="s"/>
       <arg name="event" type="s"/>
       <arg name="data" type="a{sv}"/>
@@ -616,7 +616,7 @@
     <!--
       An agent asks for a person. The event is opened, with number and message, or closed, with number.
     -->
-    <signal name="Handoff">
+    <signal name="HandoffChanged">
       <arg name="task" type="s"/>
       <arg name="event" type="s"/>
       <arg name="data" type="a{sv}"/>
