@@ -8,7 +8,12 @@
 #define SD_JOURNAL_SUPPRESS_LOCATION
 #include <systemd/sd-journal.h>
 
+#include "base/redact.h"
+
 #define FIELDS_MAX 16
+/* In characters. */
+#define MESSAGE_MAX 4096
+#define VALUE_MAX 256
 
 static int threshold = LOG_INFO;
 static unsigned instance_port;
@@ -37,6 +42,26 @@ bool log_enabled(int priority) {
         return priority <= threshold;
 }
 
+/* Whoever wrote the text, it becomes one short line that holds no secret and that no terminal acts on. */
+static char *disarm(const char *text, size_t most) {
+        _cleanup_free_ char *safe = utf8_repair(redact_text(text) ?: xstrdup(text));
+        const char *end = safe + utf8_prefix(safe, most);
+        Text line = {};
+
+        for (const char *p = safe; p < end;) {
+                uint32_t c = 0;
+                size_t n = utf8_decode(p, end - p, &c);
+
+                if (unichar_is_control(c))
+                        text_printf(&line, "\\u%04x", c);
+                else
+                        text_add_bytes(&line, p, n);
+                p += n;
+        }
+        text_add(&line, *end ? "…" : "");
+        return text_take(&line);
+}
+
 static struct iovec field(char *text) {
         return (struct iovec){ text, strlen(text) };
 }
@@ -49,8 +74,11 @@ static void send_to_journal(int priority, const char *const *fields, const char 
         all[n++] = field(xasprintf("PRIORITY=%d", priority));
         all[n++] = field(xasprintf("BROWSERUSE_PORT=%u", instance_port));
         for (; fields && fields[0] && n < FIELDS_MAX; fields += 2)
-                if (fields[1])
-                        all[n++] = field(xasprintf("%s=%s", fields[0], fields[1]));
+                if (fields[1]) {
+                        _cleanup_free_ char *value = disarm(fields[1], VALUE_MAX);
+
+                        all[n++] = field(xasprintf("%s=%s", fields[0], value));
+                }
         sd_journal_sendv(all, n);
         while (n > 0)
                 free(all[--n].iov_base);
@@ -67,12 +95,9 @@ void log_fields(int priority, const char *const *fields, const char *format, ...
                 abort();
         va_end(arguments);
 
-        /* One entry is one line, whatever it quotes. */
-        for (char *p = message; *p; p++)
-                if ((unsigned char) *p < ' ')
-                        *p = ' ';
+        _cleanup_free_ char *line = disarm(message, MESSAGE_MAX);
         if (to_journal)
-                send_to_journal(priority, fields, message);
+                send_to_journal(priority, fields, line);
         else
-                fprintf(stderr, "%s\n", message);
+                fprintf(stderr, "%s\n", line);
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 /* Logs go to the journal, with fields, when systemd connected stderr to it, and else to stderr. Nothing that was
- * typed, evaluated or read from a page belongs in them. */
+ * typed, evaluated or read from a page belongs in them. Still, a message or a field is always one line of bounded
+ * length, with control characters escaped and secrets masked. */
 
 #include <syslog.h>
 

@@ -162,6 +162,11 @@ bool unichar_is_valid(uint32_t c) {
         return c != 0 && (c < 0xd800 || c > 0xdfff) && (c < 0xfdd0 || c > 0xfdef) && (c & 0xfffe) != 0xfffe;
 }
 
+bool unichar_is_control(uint32_t c) {
+        return c < ' ' || (c >= 0x7f && c <= 0x9f) || c == 0x061c || c == 0x200e || c == 0x200f ||
+               (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
 char *utf8_repair(char *string) {
         for (char *p = string, *end = p + strlen(p); p < end;) {
                 uint32_t c;

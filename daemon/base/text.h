@@ -63,6 +63,8 @@ size_t utf8_count(const char *bytes, size_t n);
 size_t utf8_prefix(const char *string, size_t n);
 /* Whether D-Bus can carry the character: no NUL, surrogate or noncharacter. */
 bool unichar_is_valid(uint32_t c);
+/* Whether a terminal or a line splitter acts on it, or it reorders what stands beside it. */
+bool unichar_is_control(uint32_t c);
 /* Overwrites with '?' whatever D-Bus could not carry, such as a file name in another encoding. */
 char *utf8_repair(char *string);
 
