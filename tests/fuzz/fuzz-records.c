@@ -137,7 +137,7 @@ static char *check_snapshot(const char *records, const char *find) {
         char *snapshot = render(outline, (RenderOptions){});
         check_lines(outline, snapshot);
         check_filters(outline, snapshot, find);
-        check_paging(snapshot, 100 + strlen(records) / 4);
+        check_paging(snapshot, 1 + strlen(records) / 4);
         return snapshot;
 }
 

@@ -17,13 +17,15 @@ static void test_examples(void **state) {
         assert_made(cut("one\n", 99, 10, true), "");
         assert_made(cut(text, 0, 100, true), "切换\ntwo\n[cut: snapshot with offset=7 gives the next part]");
         assert_made(cut(text, 0, 100, false), "切换\ntwo\n[cut: take a snapshot for the rest]");
+        assert_made(cut(text, 0, 64, true), "切换\ntwo");
+        assert_made(cut(text, 0, 1, true), "切");
 }
 
 static void add_random_lines(Text *text) {
         const char *const letters[] = { "a", " ", "é", "切", "😀" };
 
         for (unsigned lines = 1 + random_below(20); lines > 0; lines--) {
-                for (unsigned n = 1 + random_below(random_below(4) ? 30 : 300); n > 0; n--)
+                for (unsigned n = random_below(random_below(4) ? 30 : 300); n > 0; n--)
                         text_add(text, letters[random_below(5)]);
                 text_add(text, "\n");
         }
@@ -38,8 +40,8 @@ static size_t add_part(Text *joined, const char *text, size_t offset, size_t bud
 
         assert_non_null(valid);
         assert_true(!part.next || part.next > offset);
-        /* A smaller budget has no room for the mark. */
-        assert_true(budget <= 64 || utf8_count(marked, strlen(marked)) <= budget);
+        assert_true(utf8_count(marked, strlen(marked)) <= budget);
+        assert_int_equal(!!strstr(marked, "[cut"), part.next && budget > 64);
         /* A line is only split if it does not fit by itself. */
         assert_true(ends_line || !memchr(part.start, '\n', part.length));
         text_add_bytes(joined, part.start, part.length);
