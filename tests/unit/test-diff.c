@@ -67,6 +67,49 @@ static void test_random_diffs_are_right_and_shortest(void **state) {
         }
 }
 
+/* A level of indentation is a letter's place in the alphabet, in the old text from one end and in the new from the
+ * other. */
+static char *indented(const char *lines, bool reversed) {
+        Text text = {};
+
+        for (const char *p = lines; *p; p += 2)
+                text_printf(&text, "%*s%.2s", reversed ? 'z' - *p : *p - 'a', "", p);
+        return text_take(&text);
+}
+
+/* Of each edit, the sign and the letter. */
+static char *bare_edits(const char *old, const char *new, DiffFlags flags, const char *signs) {
+        _cleanup_free_ char *edits = diff(old, new, flags);
+        Text text = {};
+
+        for (const char *line = edits, *end; (end = strchr(line, '\n')); line = end + 1)
+                if (strchr(signs, line[0]))
+                        text_printf(&text, "%c%c", line[0], end[-1]);
+        return text_take(&text);
+}
+
+static bool is_subsequence(const char *part, const char *whole) {
+        for (; *whole; whole += 2)
+                part += strncmp(part, whole, 2) == 0 ? 2 : 0;
+        return !*part;
+}
+
+static void test_indentation_and_flags_only_take_edits_away(void **state) {
+        for (int round = 0; round < 1000; round++) {
+                char old[2 * LINES_MAX] = "", new[2 * LINES_MAX] = "";
+
+                random_lines(old, 2 + round % 9);
+                random_lines(new, 2 + round % 7);
+
+                _cleanup_free_ char *left = indented(old, false), *right = indented(new, true);
+                _cleanup_free_ char *all = bare_edits(old, new, 0, "+-"), *added = bare_edits(old, new, 0, "+");
+                _cleanup_free_ char *open = bare_edits(old, new, DIFF_OPEN_ENDED, "+-");
+                assert_made(bare_edits(left, right, 0, "+-"), all);
+                assert_made(bare_edits(left, right, DIFF_ADDED_ONLY, "+-"), added);
+                assert_true(is_subsequence(open, all));
+        }
+}
+
 static void test_too_many_edits_replace_all_between_the_common_ends(void **state) {
         _cleanup_(text_clear) Text old = {};
         _cleanup_(text_clear) Text new = {};
@@ -92,6 +135,7 @@ int main(void) {
                 cmocka_unit_test(test_examples),
                 cmocka_unit_test(test_open_ends),
                 cmocka_unit_test(test_random_diffs_are_right_and_shortest),
+                cmocka_unit_test(test_indentation_and_flags_only_take_edits_away),
                 cmocka_unit_test(test_too_many_edits_replace_all_between_the_common_ends),
         };
 
