@@ -191,6 +191,7 @@ int engine_new_bidi(Request *request, Wire *wire, const EngineOptions *options, 
         engine->lag = 120 * MSEC; /* requests are noticed in the parent process, once they are under way */
         bidi->early = json_object();
         bidi->windows = json_object();
+        wire_set_farewell(wire, bidi_message("browser.close", NULL));
 
         int r = open_session(request, engine);
         if (r >= 0)

@@ -131,7 +131,7 @@ typedef struct Opening {
 static void on_created(void *userdata, json_t *reply) {
         _cleanup_free_ Opening *opening = userdata;
         Cdp *cdp = opening->cdp;
-        const char *id = json_get_text(json_object_get(reply, "result"), "targetId"), *key;
+        const char *id = json_get_string(json_object_get(reply, "result"), "targetId"), *key;
         json_t *attachment = json_object_get(cdp->strangers, id);
 
         if (!attachment)
