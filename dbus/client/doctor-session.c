@@ -41,20 +41,48 @@ static bool wayland_answers(const char *display) {
         return is_listening(display[0] == '/' ? display : path);
 }
 
-void doctor_check_display(Doctor *doctor) {
-        const char *name = isempty(getenv("DISPLAY")) ? "WAYLAND_DISPLAY" : "DISPLAY";
-        const char *display = doctor->client->system ? NULL : getenv(name);
+/* That of the manager where there is a unit, since that is where the daemon looks. */
+static json_t *display_variables(Doctor *doctor) {
+        if (doctor->client->system)
+                return NULL;
+        if (doctor->service)
+                return unit_environment(doctor->client);
 
-        if (isempty(display) && json_get_bool(doctor->checkup, "needsWindow"))
+        json_t *variables = json_object();
+        json_set_string(variables, "DISPLAY", getenv("DISPLAY"));
+        json_set_string(variables, "WAYLAND_DISPLAY", getenv("WAYLAND_DISPLAY"));
+        return variables;
+}
+
+static void report_no_display(Doctor *doctor) {
+        bool needed = json_get_bool(doctor->checkup, "needsWindow");
+        bool in_session =
+                !doctor->client->system && !(isempty(getenv("DISPLAY")) && isempty(getenv("WAYLAND_DISPLAY")));
+
+        if (in_session)
+                findings_add(doctor->findings, "display", needed ? "problem" : "warning",
+                             "Run: systemctl --user import-environment DISPLAY WAYLAND_DISPLAY XAUTHORITY",
+                             "systemd does not know of this session's display, so the browser gets no window.");
+        else if (needed)
                 found_problem(doctor->findings, "display", "Run it in a desktop session, or set headless = auto.",
                               "The INI says headless = false, but there is no display.");
-        else if (isempty(display))
+        else
                 found_ok(doctor->findings, "display", "There is none, so the browser runs headless.");
+}
+
+void doctor_check_display(Doctor *doctor) {
+        _cleanup_json_ json_t *variables = display_variables(doctor);
+        const char *name = isempty(json_get_string(variables, "DISPLAY")) ? "WAYLAND_DISPLAY" : "DISPLAY";
+        const char *display = json_get_string(variables, name);
+        _cleanup_free_ char *fix = xasprintf("Correct it, or run: %s %s",
+                                             doctor->service ? "systemctl --user unset-environment" : "unset", name);
+
+        if (isempty(display))
+                report_no_display(doctor);
         else if (streq(name, "DISPLAY") ? x11_answers(display) : wayland_answers(display))
                 found_ok(doctor->findings, "display", "%s is %s.", name, display);
         else
-                found_problem(doctor->findings, "display", "Correct that variable, or unset it.",
-                              "%s is %s, where no display answers.", name, display);
+                found_problem(doctor->findings, "display", fix, "%s is %s, where no display answers.", name, display);
 }
 
 static void check_session_bus(Doctor *doctor) {

@@ -148,10 +148,10 @@ int doctor_run(Client *client, const Verb *verb, json_t *params, char **reply) {
                                    "--port %u doctor",
                                    client->port);
         check_by_daemon(&doctor);
-        doctor_check_display(&doctor);
         doctor_check_bus(&doctor);
         doctor_check_units(&doctor);
         doctor_check_lingering(&doctor);
+        doctor_check_display(&doctor);
         check_instance(&doctor);
         check_ports(&doctor);
         return conclude(client, doctor.findings, reply);

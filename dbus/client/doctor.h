@@ -17,7 +17,8 @@ typedef struct Doctor {
         json_t *service, *socket;
 } Doctor;
 
-void doctor_check_display(Doctor *doctor);
+/* In this order: each builds on what the earlier ones have found. */
 void doctor_check_bus(Doctor *doctor);
 void doctor_check_units(Doctor *doctor);
 void doctor_check_lingering(Doctor *doctor);
+void doctor_check_display(Doctor *doctor);

@@ -112,16 +112,26 @@ static int launch_for_user(Client *client) {
         return client_connect(client);
 }
 
-/* The ping has the bus start an activatable instance, for which the caller need not be root. */
-static int launch_for_system(Client *client) {
-        _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+/* A ping has the bus start an activatable instance, for which the caller need not be root. Root asks systemd, which
+ * unlike the bus tells at once of a failure, and why. */
+static int ping(Client *client, sd_bus_error *error) {
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL;
         _cleanup_free_ char *name = bus_name(client->port);
 
-        int r = sd_bus_call_method(client->bus, name, BUS_OBJECT, "org.freedesktop.DBus.Peer", "Ping", &error, NULL,
-                                   NULL);
+        int r = sd_bus_message_new_method_call(client->bus, &call, name, BUS_OBJECT, "org.freedesktop.DBus.Peer",
+                                               "Ping");
+        if (r >= 0)
+                r = sd_bus_message_set_auto_start(call, client->host || geteuid() != 0);
+        return r < 0 ? r : sd_bus_call(client->bus, call, 0, error, NULL);
+}
+
+static int launch_for_system(Client *client) {
+        _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+
+        int r = ping(client, &error);
         if (r >= 0)
                 return 0;
-        if (!sd_bus_error_has_name(&error, SD_BUS_ERROR_SERVICE_UNKNOWN))
+        if (!sd_bus_error_has_names(&error, SD_BUS_ERROR_SERVICE_UNKNOWN, SD_BUS_ERROR_NAME_HAS_NO_OWNER))
                 return client_explain(client, &error, r);
         r = unit_control(client, "start");
         return r != 0 ? MIN(r, 0)

@@ -38,13 +38,25 @@ static int systemctl(Client *client, const char *const *words, const char *suffi
                 strv_take(&argv, xasprintf("--host=%s", client->host));
         STRV_FOREACH(word, words)
                 strv_add(&argv, word);
-        strv_take(&argv, unit_name(client, suffix));
+        if (suffix)
+                strv_take(&argv, unit_name(client, suffix));
         return program_run(client, &(Run){ .argv = strv_view(&argv) }, output);
+}
+
+/* Overwrites the text. */
+static json_t *parse_assignments(char *text) {
+        json_t *object = json_object();
+
+        for (char *line; (line = strsep(&text, "\n"));) {
+                const char *name = strsep(&line, "=");
+
+                json_set_string(object, name, line);
+        }
+        return object;
 }
 
 int unit_query(Client *client, const char *suffix, json_t **ret) {
         static const char wanted[] = "--property=Id,LoadState,ActiveState,UnitFileState,MainPID,StatusText,Result";
-        _cleanup_json_ json_t *properties = json_object();
         _cleanup_(text_clear) Text output = {};
 
         int r = unit_has_manager(client) ? systemctl(client, STRV("show", wanted), suffix, &output) : 0;
@@ -52,13 +64,16 @@ int unit_query(Client *client, const char *suffix, json_t **ret) {
                 return r < 0 ? r
                              : client_fail(client, client->host ? ERROR_NO_INSTANCE : ERROR_ACTION_FAILED,
                                            "systemd does not answer: %s", text_string(&output));
-        for (char *rest = output.data, *line; (line = strsep(&rest, "\n"));) {
-                const char *name = strsep(&line, "=");
 
-                json_set_string(properties, name, line);
-        }
+        _cleanup_json_ json_t *properties = parse_assignments(output.data);
         *ret = STR_IN_SET(json_get_text(properties, "LoadState"), "", "not-found") ? NULL : TAKE_PTR(properties);
         return 0;
+}
+
+json_t *unit_environment(Client *client) {
+        _cleanup_(text_clear) Text output = {};
+
+        return systemctl(client, STRV("show-environment"), NULL, &output) == 0 ? parse_assignments(output.data) : NULL;
 }
 
 int unit_control(Client *client, const char *verb) {

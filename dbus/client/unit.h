@@ -13,6 +13,9 @@ bool unit_has_manager(const Client *client);
  * manager or it does not know the unit. */
 int unit_query(Client *client, const char *suffix, json_t **ret);
 
+/* The variables that the manager gives its services, or NULL. */
+json_t *unit_environment(Client *client);
+
 /* Has systemctl start, stop, reload, enable or disable the service. Returns 1, or 0 if there is none. */
 int unit_control(Client *client, const char *verb);
 
