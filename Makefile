@@ -1,4 +1,4 @@
-# make                build/browserused and build/browserusectl
+# make                build/browserused and build/browserusectl, with man pages and completions in build/share
 # make demo [URL=…]   a walk through a page, or the snapshot of any other
 # make test           all tests, under ASan and UBSan; TESTS='-k cli' picks among the end-to-end ones
 # make bench          against the peers, on an idle machine; BENCH='--tools browseruse' picks
@@ -27,15 +27,18 @@ IN_PARALLEL := --no-print-directory -j$(shell nproc) --output-sync
 LIBRARY_SOURCES := $(wildcard daemon/*/*.c daemon/*/*/*.c)
 CLIENT_SOURCES := $(wildcard dbus/client/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/test-*.c)
-SOURCES := $(LIBRARY_SOURCES) daemon/main.c $(CLIENT_SOURCES) dbus/reference.c $(UNIT_SOURCES)
+SOURCES := $(LIBRARY_SOURCES) daemon/main.c $(CLIENT_SOURCES) $(wildcard dbus/*.c) $(UNIT_SOURCES)
 
 PROGRAMS := $(BUILD)/browserused $(BUILD)/browserusectl
+GENERATORS := $(BUILD)/manual $(BUILD)/completion
+MAN_PAGES := $(addprefix $(BUILD)/share/,browserusectl.1 browseruse.conf.5 browserused.8)
+COMPLETIONS := $(addprefix $(BUILD)/share/browserusectl.,bash zsh fish)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all bench packages demo test test-programs test-unit test-e2e reference clean
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(MAN_PAGES) $(COMPLETIONS)
 
 # Each program takes from the archive only what it uses, so the client starts without the daemon's libraries.
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
@@ -99,11 +102,11 @@ demo:
 	@tests/demo $(BUILD)
 
 test:
-	@packaging/install-packages build test
+	@packaging/install-packages build deb test
 	@$(MAKE) $(IN_PARALLEL) --silent BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test-programs
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test-unit test-e2e
 
-test-programs: $(PROGRAMS) $(BUILD)/reference $(UNIT_TESTS)
+test-programs: all $(BUILD)/reference $(UNIT_TESTS)
 
 test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
@@ -112,7 +115,7 @@ tests/mcp/node_modules: tests/mcp/package-lock.json
 	npm --prefix tests/mcp ci --silent --ignore-scripts --no-audit --no-fund
 	touch $@
 
-test-e2e: $(PROGRAMS) $(BUILD)/reference tests/mcp/node_modules
+test-e2e: all $(BUILD)/reference tests/mcp/node_modules
 	cd tests/e2e && BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -n 3 $(TESTS)
 
 bench:
@@ -128,4 +131,4 @@ reference: $(BUILD)/reference
 clean:
 	$(RM) -r $(BUILD)
 
-include packaging/install.mk $(wildcard tests/*/*.mk)
+include packaging/manual.mk packaging/install.mk $(wildcard tests/*/*.mk)

@@ -26,6 +26,11 @@ $(put-as)
 sed -i -E 's|=/usr/bin/(browseruse[a-z]+)|="$(BIN_DIR)/\1"|' "$(DESTDIR)$2"
 endef
 
+define put-man-page
+$(call put,$(BUILD)/share/$1.$2,$(DATA_DIR)/man/man$2)
+sed -i 's|@DOCS@|"$(DATA_DIR)/doc/browseruse/docs/"|' "$(DESTDIR)$(DATA_DIR)/man/man$2/$1.$2"
+endef
+
 define put-session-files
 install -D -t "$(DESTDIR)$(BIN_DIR)" $(PROGRAMS)
 $(call put-launcher,units/user/browseruse@.service,$(USER_UNIT_DIR)/browseruse@.service)
@@ -34,6 +39,12 @@ $(call put-launcher,dbus/session.service,$(DATA_DIR)/dbus-1/services/$(ACTIVATIO
 $(call put,dbus/org.browseruse.Instance1.xml,$(DATA_DIR)/dbus-1/interfaces)
 $(call put-launcher,packaging/browseruse.desktop,$(DATA_DIR)/applications/browseruse.desktop)
 $(call put-as,daemon/frontend/viewer/icon.svg,$(DATA_DIR)/icons/hicolor/scalable/apps/browseruse.svg)
+$(call put-man-page,browserusectl,1)
+$(call put-man-page,browseruse.conf,5)
+$(call put-man-page,browserused,8)
+$(call put-as,$(BUILD)/share/browserusectl.bash,$(DATA_DIR)/bash-completion/completions/browserusectl)
+$(call put-as,$(BUILD)/share/browserusectl.zsh,$(ZSH_DIR)/_browserusectl)
+$(call put,$(BUILD)/share/browserusectl.fish,$(DATA_DIR)/fish/vendor_completions.d)
 $(call put,README.md,$(DATA_DIR)/doc/browseruse)
 $(call put,conf/browseruse.conf,$(DATA_DIR)/doc/browseruse/conf)
 $(call put,docs/*.md docs/*.png,$(DATA_DIR)/doc/browseruse/docs)
@@ -87,7 +98,7 @@ DEB_TREE := $(BUILD)/deb/source
 
 deb:
 	@packaging/install-packages build deb
-	$(RM) -r $(BUILD)/deb $(BUILD)/*.deb
+	$(RM) -r $(BUILD)/deb
 	mkdir -p $(DEB_TREE)
 	cp -R Makefile README.md CHANGELOG.md conf daemon dbus docs packaging units packaging/debian $(DEB_TREE)
 	cd $(DEB_TREE) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CFLAGS dpkg-buildpackage --build=binary --no-sign

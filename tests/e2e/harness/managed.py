@@ -1,4 +1,5 @@
-"""Tests marked `managed` run once more, in a copy of the tree that another user can read, under with-user-manager."""
+"""Tests marked `managed` run once more, in a copy of the tree that another user can read, under with-user-manager.
+Those marked managed("machine") run as root under with-machine instead."""
 
 import os
 import shutil
@@ -13,8 +14,12 @@ from .daemon import QUIET_INI
 from .support import BUILD, PATIENCE, ROOT
 
 INSIDE = "UNDER_USER_MANAGER" in os.environ
-WRAPPER = Path(__file__).with_name("with-user-manager")
-PROGRAMS = ["browserused", "browserusectl"]
+HERE = Path(__file__).parent
+
+
+def products():
+    """What `make` has built for installing."""
+    return [BUILD / "browserused", BUILD / "browserusectl", *BUILD.glob("share/*")]
 
 
 def become_root():
@@ -27,32 +32,33 @@ def become_root():
 
 def rerun(test, user="nobody"):
     sudo = become_root()
+    wrapper = [HERE / "with-machine"] if user == "machine" else [HERE / "with-user-manager", user]
     with tempfile.TemporaryDirectory(prefix="bu-tree-") as directory:
         tree = Path(directory)
         shutil.copytree(ROOT, tree, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "build", "node_modules"))
-        (tree / "build").mkdir()
-        for program in PROGRAMS:
-            shutil.copy(BUILD / program, tree / "build")
+        (tree / "build/share").mkdir(parents=True)
+        for product in products() + list(BUILD.glob("*.deb")):
+            shutil.copy(product, tree / "build" / product.relative_to(BUILD))
         subprocess.run(["chmod", "-R", "a+rX", tree], check=True)
-        done = subprocess.run([*sudo, WRAPPER, user, "env", "UNDER_USER_MANAGER=1", sys.executable, "-B", "-m",
-                               "pytest", "-q", "--tb=short", test],
+        done = subprocess.run([*sudo, *wrapper, "env", "UNDER_USER_MANAGER=1", sys.executable, "-B", "-m",
+                               "pytest", "-q", "--tb=short", "-m", "", test],
                               cwd=tree / "tests/e2e", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, text=True, timeout=4 * PATIENCE)
     if done.returncode or "1 passed" not in done.stdout:
         pytest.fail(done.stdout, pytrace=False)
 
 
-def run(*command, status=0):
+def run(*command, status=0, patience=PATIENCE):
     """Runs a program in the test's own environment, and returns all its output."""
     done = subprocess.run([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, timeout=PATIENCE)
+                          stderr=subprocess.STDOUT, text=True, timeout=patience)
     assert status is None or done.returncode == status, done.stdout
     return done.stdout
 
 
 def make(*arguments):
     """Runs make on the programs as they are."""
-    return run("make", "-C", ROOT, f"BUILD={BUILD}", *(f"--old-file={BUILD / name}" for name in PROGRAMS), *arguments)
+    return run("make", "-C", ROOT, f"BUILD={BUILD}", *(f"--old-file={path}" for path in products()), *arguments)
 
 
 def install_user():
