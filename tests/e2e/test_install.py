@@ -45,10 +45,12 @@ def show(name, unit=UNIT):
     return run("systemctl", "show", "--value", "-p", name, unit).strip()
 
 
-def hide_the_checkout():
-    """Pages that the tests add stay, since they are served from memory."""
-    os.chdir("/")
-    run("mount", "-t", "tmpfs", "tmpfs", ROOT)
+@pytest.fixture
+def hide_checkout():
+    """Pages that a test adds stay, since they are served from memory."""
+    yield lambda: run("mount", "-t", "tmpfs", "tmpfs", ROOT)
+    if INSIDE and ROOT.is_mount():
+        run("umount", ROOT)
 
 
 @pytest.fixture
@@ -62,7 +64,7 @@ def package():
 
 
 @pytest.mark.managed("machine")
-def test_the_package_from_install_to_purge(package, pages):
+def test_the_package_from_install_to_purge(package, pages, hide_checkout):
     def cookies(*ctl):
         ada(*ctl, "open", url)
         return ada(*ctl, "evaluate", "document.cookie.split('; ').sort().join()").strip()
@@ -70,7 +72,7 @@ def test_the_package_from_install_to_purge(package, pages):
     url, settings = pages.add("<h1>Hello</h1>"), Path("/etc/browseruse/browseruse.conf")
     own, system = ["browserusectl"], ["browserusectl", "--system"]
     package = shutil.copy(package, "/root")
-    hide_the_checkout()
+    hide_checkout()
     ada = User("ada")
     ada.log_in()
 
@@ -114,9 +116,9 @@ def assert_sandboxed(pattern):
 
 
 @pytest.mark.managed("machine")
-def test_an_installation_from_source_serves_a_member(pages):
+def test_an_installation_from_source_serves_a_member(pages, hide_checkout):
     install_from_source()
-    hide_the_checkout()
+    hide_checkout()
     url, ctl = pages.add("<input type=file aria-label=File>"), ["browserusectl", "--system"]
     ada = User("ada", "browseruse")
     ada.log_in()

@@ -96,7 +96,7 @@ def test_the_man_pages_are_complete(share):
     ctl = BUILD / "browserusectl"
     assert missing(terms(ctl) | terms(ctl, "click") | terms(ctl, "screenshot"), page("browserusectl")) == []
     assert missing(terms(BUILD / "browserused"), page("browserused")) == []
-    keys = re.findall(r'(?m)^ +\{ (?:"\w+"|NULL), "(\w+)"', (ROOT / "daemon/config/keys.c").read_text())
+    keys = re.findall(r'KEY\((?:"\w+", )?"(\w+)"', (ROOT / "daemon/config/keys.c").read_text())
     assert missing(keys, page("browseruse.conf")) == []
 
 
