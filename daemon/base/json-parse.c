@@ -167,6 +167,8 @@ static json_t *put_back(json_t *value, const json_t *long_strings) {
 json_t *json_parse_repairing(char *bytes, size_t n, json_error_t *error) {
         Pass pass = { bytes, bytes, bytes + n, NULL };
 
+        if (n >= strlen(UTF8_BOM) && startswith(bytes, UTF8_BOM))
+                replace(&pass, strlen(UTF8_BOM), "");
         while (pass.in < pass.end)
                 if (*pass.in == '"')
                         repair_string(&pass);

@@ -55,5 +55,6 @@ void json_set_bounded(json_t *object, const char *key, json_t *value, size_t max
 void text_add_json(Text *text, const json_t *value);
 
 /* Parses JSON from outside, which may hold what jansson or D-Bus refuse: lone surrogates, NUL and noncharacters
- * become U+FFFD, and integers too large for 64 bits become reals. The bytes are overwritten. */
+ * become U+FFFD, and integers too large for 64 bits become reals. A byte order mark is skipped. The bytes are
+ * overwritten. */
 json_t *json_parse_repairing(char *bytes, size_t n, json_error_t *error);

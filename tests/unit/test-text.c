@@ -50,6 +50,7 @@ static void test_json_repair(void **state) {
         static const char *const cases[][2] = {
                 { "\"\\ud83d\\ude00 \\ud83d \\ude00\"", "'😀 \uFFFD \uFFFD'" },
                 { "{\"a\\u0000\": \"\\ufdd0\xef\xbf\xbe\\ud83f\\udfff\"}", "{'a\uFFFD': '\uFFFD\uFFFD\uFFFD'}" },
+                { "\uFEFF[\"\uFEFF\"]", "['\uFEFF']" },
                 { "\"\\\\ud83d\"", "'\\\\ud83d'" },
                 { "[999999999999999999, 10000000000000000000, \"10000000000000000000\"]",
                   "[999999999999999999, 1e19, '10000000000000000000']" },
