@@ -9,9 +9,8 @@
 
 #define CLOSE_TIMEOUT_MS 5000
 
-static const char lost_notice[] =
-        "The earlier tabs are gone, since the browser was closed or they lay unused for long. This ran in a new "
-        "tab, and earlier refs are void: take a snapshot with a url.";
+static const char lost_notice[] = "The browser was closed or the task lay unused for long, so this ran in a new tab. "
+                                  "Earlier refs are void: take a snapshot with a url.";
 
 /* Some clients start their servers in /, which is nobody's project. */
 static bool is_project_file(const char *path) {

@@ -1,17 +1,5 @@
 #include "client/print.h"
 
-/* Unicode's Bidi_Control, with which a page could reorder what stands beside its text. */
-static bool is_bidi_control(uint32_t c) {
-        return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
-               (c >= 0x2066 && c <= 0x2069);
-}
-
-static bool is_control(uint32_t c) {
-        if (c < 0x7f)
-                return c < ' ' && c != '\n' && c != '\t';
-        return c <= 0x9f || c == 0x2028 || c == 0x2029 || is_bidi_control(c);
-}
-
 void print_text(Text *out, const char *text) {
         const char *end = text + strlen(text), *plain = text;
 
@@ -19,7 +7,7 @@ void print_text(Text *out, const char *text) {
                 uint32_t c = (unsigned char) *p;
                 size_t n = c < 0x80 ? 1 : MAX(utf8_decode(p, end - p, &c), 1);
 
-                if (is_control(c)) {
+                if (unichar_is_control(c) && c != '\n' && c != '\t') {
                         text_add_bytes(out, plain, p - plain);
                         text_printf(out, "\\u%04x", c);
                         plain = p + n;

@@ -26,6 +26,12 @@ int state_load(Client *client, const char *path, json_t *params) {
         /* The parser's own words would quote the file, which holds logins. */
         size_t mark = startswith(text.data, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
         json_t *state = json_loadb(text.data + mark, text.length - mark, 0, &error);
+        if (!state &&
+            (json_error_code(&error) == json_error_null_character || startswith(error.text, "invalid Unicode")))
+                return client_fail(client, ERROR_INVALID_PARAMS,
+                                   "%s holds a value that is not valid text (a NUL or half a surrogate pair), at line "
+                                   "%d, column %d. Remove that item.",
+                                   path, error.line, error.column);
         if (!state)
                 return client_fail(client, ERROR_INVALID_PARAMS, "%s is not JSON in UTF-8, from line %d, column %d on.",
                                    path, error.line, error.column);

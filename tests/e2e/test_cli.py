@@ -5,14 +5,16 @@ import os
 import re
 import signal
 import socket
-import struct
+import subprocess
 import threading
 
 import pytest
 from gi.repository import Gio, GLib
 
-from harness import BUILD, background, free_port, wait_until
+from harness import BUILD, PATIENCE, background, free_port, wait_until
 from harness.task import find_ref
+
+CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]"
 
 
 class Recorder:
@@ -129,11 +131,21 @@ def test_the_scheme_is_inferred(recorder):
     ("upload e1 /", "not a regular file"),
     ("open about:blank --wait-until never", "Unknown waitUntil"),
     ("--port 0 snapshot", "1 to 65535"),
+    ("server", "needs an action"),
+    ("server stat", "Did you mean"),
+    ("server logs --lines 0", "from 1"),
+    ("-H -v list", "USER@HOST"),
+    ("--host= list", "USER@HOST"),
 ], ids=ascii)
 def test_wrong_usage_starts_and_sends_nothing(home, words, complaint):
     done = home.ctl(*words.split(), status=2)
     assert complaint in done.stderr and done.stdout == ""
     assert list(home.runtime.iterdir()) == []
+
+
+def test_a_state_with_broken_text_is_refused_for_that(home):
+    for value in "\0", "\ud800":
+        assert "not valid text" in home.ctl("storage", "import", "-", input=json.dumps([value]), status=2).stderr
 
 
 def test_its_own_failures_are_envelopes_too(home):
@@ -167,12 +179,40 @@ def test_replies_are_readable(recorder):
 
 
 def test_a_page_cannot_reach_the_terminal_or_forge_a_line(recorder):
-    evil = "\x1b[2J\x9b\r\x7f\u2028\nurl: forged"
+    evil = "\x1b[2J\x9b\r\x7f\u2028\u202e\u2066\u200f\u061c\nurl: forged"
     recorder.reply = {"ok": True, "data": {"title": evil, evil: [{evil: evil}], "text": evil.split("\n")[0]}}
     for options in [], ["--json"]:
         output = recorder.home.ctl("snapshot", *options).stdout
-        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028]|^url", output, re.M)
+        assert not re.search(f"{CONTROLS}|^url", output, re.M)
     assert json.loads(output) == recorder.reply
+
+    recorder.reply = {"ok": False, "error": {"code": "SCRIPT_ERROR", "message": evil, "actionStatus": "unknown"}}
+    assert not re.search(f"{CONTROLS}|^url", recorder.home.ctl("snapshot", status=1).stderr, re.M)
+
+
+def test_no_output_carries_a_real_pages_controls(task, pages):
+    def check(*words, status=0, shows="MARK"):
+        for options in [], ["--json"]:
+            # As bytes, since a text stream would turn a carriage return into a line end.
+            done = subprocess.run([BUILD / "browserusectl", "--port", str(task.daemon.port), "--id", task.id, *options,
+                                   *words], env=task.daemon.home.env, capture_output=True, timeout=PATIENCE)
+            output = (done.stdout + done.stderr).decode()
+            assert done.returncode == status and shows in output and not re.search(CONTROLS, output), ascii(output)
+
+    task.snapshot(pages.add("""<body><script>
+        const evil = "MARK\\x1b]0;x\\x07\\x9b2J\\x7f\\b\\r\\u202e\\u2067\\u200eKRAM";
+        document.title = location.hash = localStorage[evil] = evil;
+        document.body.append(evil, Object.assign(document.createElement("a"), {
+            text: evil, href: URL.createObjectURL(new Blob(["x"])), download: evil}));
+        console.error(evil);
+    </script>"""))
+    task.act("click", selector="a")
+    for words in ["snapshot"], ["read"], ["console"], ["storage"], ["get-browser-state"], ["evaluate", "evil"], \
+            ["list"], ["downloads"]:
+        wait_until(lambda: task.call("downloads")["downloads"], "the download")
+        check(*words)
+    check("evaluate", "(() => { throw new Error(evil) })()", status=1)
+    check("handoff", "MARK\x1b[2J\u202e", "--timeout-ms", "200", status=1, shows="TIMEOUT")
 
 
 def test_the_client_links_none_of_the_daemons_libraries(home):
@@ -196,20 +236,16 @@ def test_a_page_is_driven_by_verbs(task, pages, tmp_path):
     assert json.loads(task.ctl("--json", "evaluate", "nope()", status=1).stdout)["error"]["code"] == "SCRIPT_ERROR"
 
 
-def daemon_pid(home, port):
-    with socket.socket(socket.AF_UNIX) as peer:
-        peer.connect(str(home.runtime / f"browseruse/{port}/bus"))
-        return struct.unpack("3i", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
-
-
 def test_open_starts_one_instance_for_all_who_ask_at_once(home, pages):
     port = free_port()
     opening = [background(home.ctl, "--port", port, "--id", n // 2, "open", pages.url("blog.html")) for n in range(4)]
     try:
         assert all("切换侧边栏" in future.result().stdout for future in opening)
         assert len(json.loads(home.ctl("--port", port, "--json", "list-tasks").stdout)["data"]["tasks"]) == 2
+        log = home.ctl("--port", port, "server", "logs").stdout
+        assert log.count("is ready") == 1 and "already running" not in log
     finally:
-        os.kill(daemon_pid(home, port), signal.SIGTERM)
+        home.ctl("--port", port, "server", "stop")
 
 
 def test_open_replaces_a_task_whose_browser_died(daemon):

@@ -2,12 +2,8 @@
 
 import base64
 import json
-import os
 import re
 import shlex
-import signal
-import socket
-import struct
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,15 +55,6 @@ def connect(home, port, *options, cwd=None):
 
 def own_tasks(daemon):
     return [task["id"] for task in daemon.call("list_tasks")["tasks"] if task["id"].startswith("mcp-")]
-
-
-def stop_daemon(home, port):
-    """Ends the one that a server has spawned in this home, and which listens on its socket."""
-    with socket.socket(socket.AF_UNIX) as peer:
-        peer.connect(str(home.runtime / f"browseruse/{port}/bus"))
-        pid, _, _ = struct.unpack("3i", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
-    os.kill(pid, signal.SIGTERM)
-    wait_until(lambda: pid not in home.processes(), "the daemon to end")
 
 
 def line(number, method, **params):
@@ -170,10 +157,10 @@ def test_it_starts_the_instance_and_survives_bad_lines(home):
 
         with connect(home, port) as mcp:
             mcp.page("snapshot")
-            stop_daemon(home, port)
+            home.ctl("--port", port, "server", "stop")
             assert "Earlier refs are void" in mcp.call("snapshot")["content"][0]["text"]
     finally:
-        stop_daemon(home, port)
+        home.ctl("--port", port, "server", "stop")
 
 
 def test_the_commands_of_the_skill_are_valid(home):
@@ -183,3 +170,37 @@ def test_the_commands_of_the_skill_are_valid(home):
     for words in commands:
         # Usage is checked first, and only then is the system bus, which is not there, looked for.
         home.ctl("--system", *words, status=3, env={"DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={home.runtime}/absent"})
+
+
+def test_a_client_carries_on_after_its_task_has_expired(new_daemon, pages):
+    daemon = new_daemon("[browser]\ntype = chromium\n")
+    url = pages.add("<button>Go</button>")
+
+    def expire():
+        for minutes in 0.001, 0:
+            (daemon.home.config / f"{daemon.port}.conf").write_text(
+                f"[browser]\ntype = chromium\ntaskIdleMinutes = {minutes}\n")
+            daemon.call("reload_config")
+            wait_until(lambda: not own_tasks(daemon), "the task to expire")
+
+    with connect(daemon.home, daemon.port) as plain, connect(daemon.home, daemon.port, "--profile=sandbox") as private:
+        ref = find_ref(plain.page("snapshot", url=url), "button", "Go")
+        with subprocess.Popen(server(daemon.port), env=daemon.home.env, text=True, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as killed:
+            print(line(1, "tools/call", name="snapshot"), file=killed.stdin, flush=True)
+            killed.stdout.readline()
+            killed.kill()
+        assert len(own_tasks(daemon)) == 2
+        expire()
+        assert "Earlier refs are void" in plain.error("act", kind="click", ref=ref)
+        expire()
+        text = plain.call("snapshot", url=url)["content"][0]["text"]
+        assert "Earlier refs are void" in text and 'button "Go"' in text
+        plain.page("evaluate", expression="document.cookie = 'login=1; max-age=999'")
+
+        # A new daemon knows nothing of what the task was started with.
+        private.page("snapshot", url=url)
+        daemon.restart()
+        assert "Earlier refs are void" in private.call("snapshot", url=url)["content"][0]["text"]
+        assert private.page("evaluate", expression="document.cookie") == "\n"
+        private.page("snapshot", url=url)
