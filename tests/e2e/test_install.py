@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, ROOT, wait_until
+from harness.browsers import running, x_server
 from harness.daemon import INTERFACE, OBJECT, SANITIZER_REPORT
-from harness.managed import INSIDE, install_user, make, run
+from harness.managed import INSIDE, install_user, make, run, service_processes
 from harness.task import find_ref
 
 NAME = "org.browseruse.Port10049"
@@ -25,7 +26,8 @@ class User:
         self.name, self.home, uid = name, Path("/home", name), run("id", "-u", name).strip()
         self.manager = f"user@{uid}"
         self.prefix = ["setpriv", f"--reuid={name}", f"--regid={name}", "--init-groups", "env", "-C", self.home,
-                       f"HOME={self.home}", f"XDG_RUNTIME_DIR=/run/user/{uid}"]
+                       f"HOME={self.home}", f"XDG_RUNTIME_DIR=/run/user/{uid}",
+                       f"DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/{uid}/bus"]
 
     def __call__(self, *command, **options):
         return run(*self.prefix, *command, **options)
@@ -92,7 +94,7 @@ def test_the_package_from_install_to_purge(package, pages, hide_checkout):
     assert cookies(*own) == cookies(*system) == "lasting=1,session=1"
 
     run("dpkg", "--remove", "browseruse")
-    assert settings.exists() and run("pgrep", "--list-name", "--runstates=RSD", "browserused|chrom", status=1) == ""
+    assert settings.exists() and service_processes() == []
     run("dpkg", "--purge", "browseruse")
     assert not settings.exists()
     run("dpkg", "--install", package)
@@ -160,6 +162,25 @@ def test_an_installation_from_source_serves_a_member(pages, hide_checkout):
     assert Path("/etc/browseruse/browseruse.conf").exists() and Path("/var/lib/browseruse/10049/.config").exists()
 
 
+@pytest.mark.managed("machine")
+def test_the_desktop_entry_opens_a_window_or_says_why_not():
+    def launch():
+        subprocess.run([*ada.prefix, "gio", "launch", "/usr/local/share/applications/browseruse.desktop"], check=True)
+
+    make("install")
+    ada = User("ada")
+    ada.log_in()
+    with x_server() as os.environ["DISPLAY"], running([*ada.prefix, "dunst"]):
+        ada("gdbus", "wait", "--session", "org.freedesktop.Notifications")
+        launch()
+        run("xdotool", "search", "--sync", "--onlyvisible", "--class", "chromium")
+        assert (ada.home / ".config/browseruse/profiles/chromium-10049/SingletonLock").is_symlink()
+        launch()
+        wait_until(lambda: ada("dunstctl", "close") + ada("dunstctl", "count", "history") == "1\n", "a notification")
+        assert "PROFILE_IN_USE" in ada("dunstctl", "history")
+        ada("systemctl", "--user", "stop", UNIT)
+
+
 # Asks for the instance's signals in every way, and prints them up to one that root addresses to it.
 LISTENER = f"""
 from gi.repository import Gio, GLib
@@ -199,7 +220,7 @@ def test_the_bus_policy_admits_members_to_this_service_alone(pages):
         run("busctl", "emit", f"--destination={name}", "/", "org.example.Test", "End")
     heard = [listener.communicate()[0] for listener in listeners]
     assert f"{OBJECT} Progress" in heard[0] and f"{OBJECT} InterfacesAdded" in heard[0]
-    assert OBJECT not in heard[1]
+    assert OBJECT not in heard[1] and "Broadcast" not in heard[0]
 
     for path in OBJECT, task:
         for method in ["Properties.GetAll", ""], ["Introspectable.Introspect"], ["Peer.Ping"]:
@@ -225,7 +246,7 @@ def test_a_call_starts_what_install_user_has_installed(pages):
 
     # This bus has no systemd behind it. What it has started ends with it, and makes way for the next session.
     assert 'heading "Hello"' in run("dbus-run-session", "--", *call)
-    wait_until(lambda: not run("pgrep", "--runstates=RSD", "browserused|chrom", status=None), "the daemon's end")
+    wait_until(lambda: service_processes() == [], "the daemon's end")
 
     make("uninstall-user")
     assert "ServiceUnknown" in run(*call, status=1)

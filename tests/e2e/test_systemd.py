@@ -12,7 +12,7 @@ from gi.repository import Gio, GLib
 
 from harness import BUILD, ROOT, wait_until
 from harness.daemon import INTERFACE, OBJECT, SANITIZER_REPORT
-from harness.managed import install_user, make, run
+from harness.managed import install_user, make, run, service_processes
 from harness.task import find_ref
 
 UNIT = "browseruse@10049"
@@ -28,11 +28,6 @@ def show(name, unit=UNIT):
 
 def journal(*matches):
     return [json.loads(line) for line in run("journalctl", "-q", "-o", "json", *matches).splitlines()]
-
-
-def service_processes():
-    return [line for line in run("ps", "-e", "-o", "stat=,comm=").splitlines()
-            if re.search("chrom|browserused", line) and not line.startswith("Z")]
 
 
 def stop_cleanly(*units):

@@ -2,6 +2,7 @@
 Those marked managed("machine") run as root under with-machine instead."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -54,6 +55,11 @@ def run(*command, status=0, patience=PATIENCE):
                           stderr=subprocess.STDOUT, text=True, timeout=patience)
     assert status is None or done.returncode == status, done.stdout
     return done.stdout
+
+
+def service_processes():
+    return [line for line in run("ps", "-e", "-o", "stat=,comm=").splitlines()
+            if re.search("chrom|browserused", line) and not line.startswith("Z")]
 
 
 def make(*arguments):
