@@ -53,10 +53,15 @@ bool task_has_window(const Task *task) {
         return browser && !browser->plan.headless && !browser->plan.endpoint;
 }
 
+/* Firefox runs with a focus of its own, apart from the desktop's, and so never raises a window. */
+bool task_can_be_raised(const Task *task) {
+        return task_has_window(task) && task->instance->browser->plan.type->family != FAMILY_FIREFOX;
+}
+
 int task_present(Task *task, Error *error) {
         if (task->ended.code || !task->tabs)
                 return 0;
-        if (!task_has_window(task))
+        if (!task_can_be_raised(task))
                 return open_viewer(task, error);
 
         const Tab *current = task->tabs->current;

@@ -5,6 +5,7 @@
 #include "task/instance.h"
 
 bool task_has_window(const Task *task);
+bool task_can_be_raised(const Task *task);
 
-/* Raises its tab, or without a window opens the viewer in the person's own browser. */
+/* Raises its tab, or else opens the viewer in the person's own browser. */
 int task_present(Task *task, Error *error);

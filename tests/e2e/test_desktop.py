@@ -246,36 +246,51 @@ def test_a_window_needs_a_display(daemon):
 
 
 def window_on_top(home, display):
-    return home.run("xdotool", "mousemove", 400, 400, "getmouselocation", "getwindowname", env={"DISPLAY": display}).stdout
+    names = home.run("xdotool", "search", "--onlyvisible", "--class", "chromium|firefox", "getwindowname", "%@",
+                     env={"DISPLAY": display}).stdout
+    return names.rstrip().rpartition("\n")[2]
 
 
-def test_a_notification_raises_the_window_on_x11(bus, new_daemon, home, pages, engine):
+@pytest.fixture
+def viewer_page(home):
+    """Gives the page that a stand-in for xdg-open was given last, and its cgroup."""
+    opener, opened = home.path / "bin/xdg-open", home.path / "opened"
+    opener.parent.mkdir()
+    opener.write_text(f'#!/bin/sh\ncat "$1" /proc/self/cgroup >{opened}\n')
+    opener.chmod(0o755)
+    opened.touch()
+    home.env["PATH"] = f"{opener.parent}:{os.environ['PATH']}"
+    return opened.read_text
+
+
+def test_a_window_and_a_notification_on_x11(bus, new_daemon, home, pages, engine, viewer_page):
     with x_server() as display, Dunst(home, display).running() as dunst:
         daemon = new_daemon(f"[browser]\ntype = {engine}\n", env={"DISPLAY": display})
         task = clicks_in_a_window(daemon, pages)
-        daemon.task().snapshot(pages.add("<title>In front</title>"))
-        wait_until(lambda: "In front" in window_on_top(home, display), "the other task to cover it")
+        wait_until(lambda: "On screen" in window_on_top(home, display), "the window")
 
         handoff = background(task.call, "handoff", message="Please sign in")
-        dunst.press("Show the tab")
-        wait_until(lambda: "On screen" in window_on_top(home, display), "the tab to be raised")
+        if engine == "firefox":
+            dunst.press("Open the viewer")
+            wait_until(viewer_page, "the viewer")
+        else:
+            daemon.task().snapshot(pages.add("<title>In front</title>"))
+            wait_until(lambda: "In front" in window_on_top(home, display), "the other task to cover it")
+            dunst.press("Show the tab")
+            wait_until(lambda: "On screen" in window_on_top(home, display), "the tab to be raised")
         dunst.press("Done")
         assert handoff.result()["outcome"] == "done"
         dunst.awaits(0)
         daemon.stop()
 
 
-def test_a_notification_opens_the_viewer_and_is_withdrawn(bus, new_daemon, home, display):
-    opener, opened = home.path / "bin/xdg-open", home.path / "opened"
-    opener.parent.mkdir()
-    opener.write_text(f'#!/bin/sh\ncp "$1" {opened}\n')
-    opener.chmod(0o755)
-    daemon = new_daemon(env={"PATH": f"{opener.parent}:{os.environ['PATH']}"})
+def test_a_notification_opens_the_viewer_and_is_withdrawn(bus, viewer_page, new_daemon, home, display):
+    daemon = new_daemon()
     task = daemon.task()
     with Dunst(home, display).running() as dunst:
         handoff = background(task.call, "handoff", message="<b>Sign in</b> & <a href='http://x.test'>go</a> &amp;")
         dunst.press("Open the viewer")
-        wait_until(lambda: opened.exists() and f"http://127.0.0.1:{daemon.port}/#" in opened.read_text(), "the viewer")
+        wait_until(lambda: f"http://127.0.0.1:{daemon.port}/#" in viewer_page(), "the viewer")
         dunst.awaits(1)
         task.call("cancel")
         assert handoff.exception().code == "CANCELLED"
@@ -289,8 +304,8 @@ def test_a_notification_opens_the_viewer_and_is_withdrawn(bus, new_daemon, home,
 
 
 @pytest.mark.managed
-def test_under_the_user_manager(home):
-    """A reload tells of a bad file, and a display that comes later is found."""
+def test_under_the_user_manager(home, viewer_page):
+    """A reload tells of a bad file, a display that comes later is found, and the viewer opens outside the unit."""
     unit, ini = "browseruse@10049", Path.home() / ".config/browseruse/10049.conf"
     install_user()
     run("systemctl", "--user", "start", unit)
@@ -309,7 +324,16 @@ def test_under_the_user_manager(home):
         wait_until(lambda: "Late" in window_on_top(home, display), "the window")
         run("systemctl", "--user", "stop", unit)
 
+        run("systemctl", "--user", "set-environment", f"PATH={home.env['PATH']}")
         run("systemctl", "--user", "start", unit)
         run("systemctl", "--user", "unset-environment", "DISPLAY")
         assert "no display" in run("browserusectl", "start", "--headful", status=1)
+
+        with Dunst(home, display, os.environ["DBUS_SESSION_BUS_ADDRESS"]).running() as dunst:
+            run("browserusectl", "start")
+            handoff = background(run, "browserusectl", "handoff", "Please")
+            dunst.press("Open the viewer")
+            wait_until(lambda: "/run-" in viewer_page(), "the viewer, in a unit of its own")
+            dunst.press("Done")
+            assert "outcome: done" in handoff.result()
     run("systemctl", "--user", "stop", unit)

@@ -89,8 +89,9 @@ def test_abandoned_tasks_expire(daemon, pages):
     private = daemon.task("private", profile="sandbox")
     pending = [background(busy.js, "new Promise(() => {})", timeoutMs=80000),
                background(asking.call, "handoff", message="Please")]
-    token = daemon.call("token")["token"]
-    viewer = websocket.create_connection(f"ws://127.0.0.1:{daemon.port}/viewer", subprotocols=["viewer", token])
+    token = daemon.call("get_token")["token"]
+    viewer = websocket.create_connection(f"ws://127.0.0.1:{daemon.port}/viewer",
+                                         subprotocols=["browseruse", f"bearer.{token}"])
     viewer.send(json.dumps({"type": "watch", "task": "watched"}))
     wait_until(lambda: json.loads(viewer.recv()).get("tab"))
     wait_until(lambda: [task["state"] for task in daemon.call("list_tasks")["tasks"]].count("busy") == 2)

@@ -60,9 +60,9 @@ def compositor(home):
 class Dunst:
     """Its menu is a script that chooses the button which press() names."""
 
-    def __init__(self, home, display):
+    def __init__(self, home, display, bus=None):
         self.home, self.choice = home, home.path / "choice"
-        self.env = {"DISPLAY": display, "DBUS_SESSION_BUS_ADDRESS": f"unix:path={home.runtime}/bus"}
+        self.env = {"DISPLAY": display, "DBUS_SESSION_BUS_ADDRESS": bus or f"unix:path={home.runtime}/bus"}
 
     @contextmanager
     def running(self):
