@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -191,16 +190,10 @@ def test_on_the_system_bus_members_hear_and_strangers_do_not(tmp_path, pages):
     assert OBJECT not in stranger.read_text()
 
 
-def wakeups(daemon):
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(status.split("voluntary_ctxt_switches:")[1].split()[0])
-
-
-def test_the_bus_restarts(new_daemon, home, pages):
-    def is_quiet():
-        before = wakeups(daemon)
-        time.sleep(1.2)
-        return wakeups(daemon) == before
+def test_the_bus_restarts(new_daemon, home):
+    def watches_for_the_socket():
+        descriptors = Path(f"/proc/{daemon.process.pid}/fdinfo").iterdir()
+        return f" ino:{home.runtime.stat().st_ino:x} " in home.run("cat", *descriptors).stdout
 
     with session_bus(home) as first:
         daemon = new_daemon()
@@ -208,7 +201,7 @@ def test_the_bus_restarts(new_daemon, home, pages):
         task.js("window.kept = 42")
         first.kill()  # which leaves its socket behind
     for _ in range(2):
-        wait_until(is_quiet, "the daemon to rest")
+        wait_until(watches_for_the_socket, "the daemon to wait through inotify")
         with session_bus(home):
             manager = manager_of(connect(home), f"org.browseruse.Port{daemon.port}")
             turn_until(lambda: task.id in tasks_of(manager), "the name and the task to be back")
