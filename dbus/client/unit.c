@@ -7,7 +7,6 @@
 #include "base/strv.h"
 #include "client/program.h"
 
-#define SYSTEMCTL_NOT_ALLOWED 4
 #define SYSTEMCTL_NO_SUCH_UNIT 5
 
 char *unit_name(const Client *client, const char *suffix) {
@@ -87,12 +86,13 @@ int unit_control(Client *client, const char *verb) {
         if (r <= 0 || r == SYSTEMCTL_NO_SUCH_UNIT)
                 return r < 0 ? r : r == 0;
 
-        bool needs_root = client->system && (r == SYSTEMCTL_NOT_ALLOWED || (!client->host && geteuid() != 0));
-        text_add(&output, output.length > 0 ? "\n" : "");
-        if (needs_root)
-                text_printf(&output, "As root, run: browserusectl --system --port %u server %s", client->port, verb);
-        else
+        bool lacks_root = client->system && !client->host && geteuid() != 0;
+        if (streq(verb, "start") && !lacks_root) {
+                text_add(&output, output.length > 0 ? "\n" : "");
                 systemctl(client, STRV("status", "--full", "--lines=5"), "service", &output);
+        }
+        if (lacks_root || client->host)
+                text_printf(&output, "\nAs root, run: browserusectl --system --port %u server %s", client->port, verb);
         return client_fail(client, code, "systemd did not %s instance %u:\n%s", verb, client->port,
                            text_string(&output));
 }

@@ -243,6 +243,8 @@ def test_system_instances_here_and_through_ssh(pages):
     system("server", "disable")
     remote("server", "stop", user="root")
     assert "No system instance" in remote("snapshot", status=3)
+    assert "As root, run" in remote("server", "start", status=3)
     remote("server", "start", user="root")
+    assert "running" in remote("list")
     system("server", "stop")
     assert system("list") == "No system instance runs.\n"
