@@ -1,6 +1,6 @@
 #pragma once
 
-/* browserusectl doctor. It changes nothing and starts no instance. */
+/* browserusectl doctor. It repairs nothing and starts no instance. */
 
 #include "client/verb.h"
 

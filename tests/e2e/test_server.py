@@ -211,7 +211,8 @@ def test_system_instances_here_and_through_ssh(pages):
     system("server", "enable")
     assert system("list", user="ada") == "No system instance runs.\n"
     assert 'button "Go" [e1]' in system("open", url, user="ada")
-    assert "default  idle" in system("list", user="ada") and "unitState: active" in system("server", "status", user="ada")
+    assert "default  idle" in system("list", user="ada")
+    assert "unitState: active" in system("server", "status", user="ada")
     for words in ["list"], ["open", url], ["server", "status"], ["server", "reload"]:
         assert "POLICY_DENIED" in system(*words, user="bob", status=1)
     assert "As root, run" in system("server", "stop", user="ada", status=1)
