@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -13,6 +14,13 @@ int file_fail(Error *error, const char *verb, const char *path) {
         if (errno == ENOSPC || errno == EDQUOT)
                 return error_set(error, ERROR_LIMIT_EXCEEDED, "Cannot %s %s: %m. Free some space there.", verb, path);
         return error_set(error, ERROR_INTERNAL_ERROR, "Cannot %s %s: %m.", verb, path);
+}
+
+/* Some file systems state no size at all. */
+bool disk_is_nearly_full(const char *path) {
+        struct statvfs disk;
+
+        return statvfs(path, &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize >> 20 < DISK_RESERVE_MIB;
 }
 
 bool write_all(int fd, const void *bytes, size_t n) {

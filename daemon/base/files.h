@@ -6,6 +6,9 @@
 /* Fails with "Cannot VERB PATH" and the reason in errno. A full disk is LIMIT_EXCEEDED. */
 int file_fail(Error *error, const char *verb, const char *path);
 
+#define DISK_RESERVE_MIB 32
+bool disk_is_nearly_full(const char *path);
+
 /* Returns false with errno set. */
 bool write_all(int fd, const void *bytes, size_t n);
 

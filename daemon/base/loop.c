@@ -45,7 +45,7 @@ static int ignore(struct lws *wsi, enum lws_callback_reasons reason, void *user,
 }
 
 static void log_line(int level, const char *line) {
-        log_debug("libwebsockets: %s", line);
+        log_debug("libwebsockets: %.*s", (int) strcspn(line, "\n"), line);
 }
 
 struct lws_context *loop_websockets(void) {

@@ -189,6 +189,11 @@ static int take_profile(Request *request, Browser *browser, const Config *config
                 if (r < 0)
                         return r;
         }
+        if (disk_is_nearly_full(plan->profile_dir))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "The disk of the profile %s has less than %d MiB left, so the browser could not "
+                                    "keep its logins. Free some space there.",
+                                    plan->profile_dir, DISK_RESERVE_MIB);
 
         int r = profile_lock(request, plan->profile_dir, config->port);
         if (r < 0)

@@ -7,6 +7,7 @@
 #include <signal.h>
 
 #include "base/log.h"
+#include "browser/cookie-jar.h"
 #include "browser/endpoint.h"
 #include "browser/launcher.h"
 #include "browser/lock.h"
@@ -48,6 +49,11 @@ static const char driven_preferences[] =
         PREF("dom.timeout.enable_budget_timer_throttling", false)
         PREF("dom.ipc.processPriorityManager.enabled", false)
         PREF("browser.tabs.unloadOnLowMemory", false)
+        /* No command stops a script, and a page that loops holds up its own tab and all that share its process. */
+        PREF("dom.always_stop_slow_scripts", true)
+        PREF("dom.max_script_run_time", 20)
+        PREF("dom.max_script_run_time.require_critical_input", false)
+        PREF("dom.ipc.processCount.webIsolated", 32)
         /* Windows take the focus from each other, but not from the person at the desktop. */
         PREF("focusmanager.testmode", true)
         /* Input counts from a page's first moment, and a wheel scrolls at once and as far as it is told. */
@@ -153,6 +159,8 @@ static int connect_engine(Request *request, Browser *browser, const Config *conf
 static int launch(Request *request, Browser *browser, const Config *config) {
         int r = browser_claim_profile(browser, NULL, &request->error);
 
+        if (r >= 0)
+                r = cookie_jar_recover(browser->plan.profile_dir, &request->error);
         if (r >= 0)
                 r = session_store_keep_cookies(browser->plan.profile_dir, &request->error);
         if (r >= 0)

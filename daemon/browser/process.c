@@ -60,7 +60,8 @@ static _Noreturn void become(const Spawn *spawn, char **environment, int output_
                       spawn->channel ? spawn->channel[1] : -1 };
         sigset_t none;
 
-        setpgid(0, 0);
+        /* In our session, a stopped group would get SIGHUP when the daemon dies, which kills its helpers. */
+        setsid();
         for (int i = 1; i < SIGRTMIN; i++)
                 signal(i, SIG_DFL);
         sigemptyset(&none);
@@ -99,7 +100,6 @@ static int on_exited(sd_event_source *source, int fd, uint32_t events, void *use
 static bool watch(Process *process, bool tied) {
         const Ward *ward = &process->ward;
 
-        setpgid(ward->group, 0);
         process->warden = warden_post(ward, NULL, tied);
         process->pidfd = (int) syscall(SYS_pidfd_open, ward->group, 0);
         return process->warden > 0 && process->pidfd >= 0 && fcntl(ward->output_fd, F_SETFL, O_NONBLOCK) == 0 &&

@@ -59,19 +59,18 @@ static _Noreturn void keep_watch(const Ward *ward, const Farewell *farewell, boo
 
         sigfillset(&all);
         sigprocmask(SIG_SETMASK, &all, NULL);
-        if (setpgid(0, ward->group) < 0)
-                _exit(EXIT_FAILURE);
+        setsid();
         prctl(PR_SET_NAME, "browser-warden");
         keep_descriptors(fds, ELEMENTSOF(fds));
         while (!await_input(DAEMON_FD, -1))
                 continue;
 
-        kill(0, SIGCONT);
+        kill(-ward->group, SIGCONT);
         if (farewell ? write(FAREWELL_FD, farewell->bytes.data, farewell->bytes.length) < 0 : signals)
                 ward_ask_to_quit(ward);
         await_silence(now() + LAST_GRACE);
-        kill(0, SIGKILL);
-        _exit(EXIT_FAILURE);
+        kill(-ward->group, SIGKILL);
+        _exit(EXIT_SUCCESS);
 }
 
 pid_t warden_post(const Ward *ward, const Farewell *farewell, bool signals) {
@@ -80,8 +79,6 @@ pid_t warden_post(const Ward *ward, const Farewell *farewell, bool signals) {
 
         if (pid == 0)
                 keep_watch(ward, farewell, signals, daemon_fd);
-        if (pid > 0)
-                setpgid(pid, ward->group);
         return pid;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-/* A warden is a small process in the browser's group that sleeps until the daemon dies. Then it has the browser exit
- * gracefully, and kills whatever is left of the group a few seconds later, itself included. */
+/* A warden is a small process beside a browser that sleeps until the daemon dies. Then it has the browser exit
+ * gracefully, and kills whatever is left of its group a few seconds later. */
 
 #include <sys/types.h>
 

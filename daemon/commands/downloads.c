@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "commands/handlers.h"
 #include "page/expect.h"
 
@@ -12,13 +13,23 @@ static json_t *next_unclaimed(const Request *request, const TabSet *set) {
         return NULL;
 }
 
-static int claim(Request *request, json_t *entry) {
+/* Browsers do not say why. What they had written is removed by now, so the disk is seldom full to the last byte. */
+static int fail_download(Request *request, const char *directory, const char *name) {
+        if (disk_is_nearly_full(directory))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "The download of %s failed, and the disk of %s is nearly full. Free some space "
+                                    "there, and start it again.",
+                                    name, directory);
+        return request_fail(request, ERROR_NETWORK_ERROR, "The download of %s failed. Start it again.", name);
+}
+
+static int claim(Request *request, const char *directory, json_t *entry) {
         json_t *download = json_object_get(entry, "download");
         _cleanup_free_ char *name = quote(json_get_text(download, "name"));
 
         json_set_bool(entry, "claimed", true);
         if (!json_get_string(download, "path"))
-                return request_fail(request, ERROR_NETWORK_ERROR, "The download of %s failed. Start it again.", name);
+                return fail_download(request, directory, name);
         json_object_update(request->data, download);
         return 0;
 }
@@ -28,7 +39,7 @@ static int await_download(Request *request, TabSet *set) {
                 json_t *entry = next_unclaimed(request, set);
 
                 if (entry && !streq(json_get_string(json_object_get(entry, "download"), "state"), "running"))
-                        return claim(request, entry);
+                        return claim(request, set->engine->options.download_dir, entry);
                 if (set->engine->gone)
                         return request_fail(request, ERROR_BROWSER_GONE,
                                             "The browser is gone. Close the task and start again.");

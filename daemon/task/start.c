@@ -5,6 +5,8 @@
 #include "browser/backoff.h"
 #include "task/instance.h"
 
+#define EXIT_PATIENCE (10 * SEC)
+
 /* Tasks that are still starting hold nothing of this browser, and get the next. */
 static void on_browser_state(Browser *browser) {
         Instance *instance = browser->userdata;
@@ -70,6 +72,16 @@ static int open_browser(Request *request, Instance *instance, const Wish *wish, 
         return 0;
 }
 
+/* One that is exiting, as Firefox does after its last window, refuses tabs for a while before it is gone. */
+static bool turns_out_gone(Request *request, Browser *browser) {
+        usec_t until = request_bound(request, now() + EXIT_PATIENCE);
+
+        while (browser->state == BROWSER_RUNNING && !browser->engine->gone)
+                if (request_wait(request, &browser->changed, until, "the browser to exit") <= 0)
+                        return false;
+        return true;
+}
+
 /* Returns 0 if a browser that was running turns out to be gone, so that another should be tried. */
 static int open_tabs(Request *request, Instance *instance, Task *task, const Wish *wish) {
         _cleanup_(tab_set_freep) TabSet *tabs = NULL;
@@ -90,7 +102,7 @@ static int open_tabs(Request *request, Instance *instance, Task *task, const Wis
                 return request_fail(request, task->ended.code, "%s", task->ended.message);
         if (r >= 0 && browser->state != BROWSER_RUNNING)
                 r = request_fail(request, ERROR_BROWSER_GONE, "The browser exited while opening a tab. Start again.");
-        if (r == -ERROR_BROWSER_GONE && reused && (browser->engine->gone || browser->state != BROWSER_RUNNING)) {
+        if (r == -ERROR_BROWSER_GONE && reused && turns_out_gone(request, browser)) {
                 request_recover(request);
                 return 0;
         }

@@ -4,6 +4,7 @@
 #include "wire/transport.h"
 
 #define PROTOCOL "wire"
+#define MASK 0x55
 
 typedef struct Outgoing {
         Text text; /* begins with the LWS_PRE bytes that libwebsockets needs for the header */
@@ -109,14 +110,17 @@ static void websocket_send(Wire *wire, const json_t *message) {
         lws_callback_on_writable(socket->wsi);
 }
 
-/* One final text frame of less than 126 bytes, masked with zeros. */
+/* One final text frame of less than 126 bytes. Firefox refuses a mask of zeros. */
 static void websocket_draft(Wire *wire, const json_t *message, Farewell *ret) {
-        static const char header[] = { '\x81', '\x80', 0, 0, 0, 0 };
+        static const char header[] = { '\x81', '\x80', MASK, MASK, MASK, MASK };
+        Text *frame = &ret->bytes;
 
         ret->fd = lws_get_socket_fd(((WebSocket *) wire)->wsi);
-        text_add_bytes(&ret->bytes, header, sizeof(header));
-        text_add_json(&ret->bytes, message);
-        ret->bytes.data[1] = (char) (0x80 | (ret->bytes.length - sizeof(header)));
+        text_add_bytes(frame, header, sizeof(header));
+        text_add_json(frame, message);
+        frame->data[1] = (char) (0x80 | (frame->length - sizeof(header)));
+        for (size_t i = sizeof(header); i < frame->length; i++)
+                frame->data[i] ^= MASK;
 }
 
 static void websocket_free(Wire *wire) {
