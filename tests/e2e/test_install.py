@@ -33,6 +33,7 @@ class User:
         return run(*self.prefix, *command, **options)
 
     def log_in(self):
+        run("loginctl", "enable-linger", self.name)
         run("systemctl", "start", self.manager)
         self("systemctl", "--user", "start", "dbus")
 
