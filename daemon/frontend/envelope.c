@@ -18,6 +18,9 @@ static int parse(Request *request, const char *text, json_t **ret) {
         *ret = json_parse_repairing(copy, size, &error);
         if (*ret)
                 return 0;
+        if (json_error_code(&error) == json_error_stack_overflow)
+                return request_fail(request, ERROR_LIMIT_EXCEEDED, "A request may be nested %d levels deep.",
+                                    JSON_PARSER_MAX_DEPTH);
 
         /* jansson goes on to quote the input, which may be a password. */
         const char *end = strstr(error.text, " near ") ?: strchr(error.text, '\0');

@@ -74,7 +74,8 @@ static bool takes_markup(sd_bus_message *capabilities) {
 
 static int on_capabilities(sd_bus_message *reply, void *userdata, sd_bus_error *error) {
         Notice *notice = userdata;
-        const char *show = !notice->task->ended.code && task_can_be_raised(notice->task) ? "Show the tab" : "Open the viewer";
+        const char *show =
+                !notice->task->ended.code && task_can_be_raised(notice->task) ? "Show the tab" : "Open the viewer";
 
         notice->call = sd_bus_slot_unref(notice->call);
         if (notice->ended || sd_bus_message_is_method_error(reply, NULL)) {

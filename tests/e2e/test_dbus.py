@@ -50,7 +50,7 @@ def on_bus(home, new_daemon):
 
 
 def test_the_xml_agrees_with_live_introspection(task):
-    for path, name, some in [(OBJECT, INTERFACE, {"Call", "Start", "Act", "GetConfig", "Handoff", "DialogChanged", "State"}),
+    for path, name, some in [(OBJECT, INTERFACE, {"Call", "Start", "Act", "GetConfig", "DialogChanged", "State"}),
                              (f"{OBJECT}/task/{task.id}", "org.browseruse.Task1", {"Id", "Busy"})]:
         live = task.daemon.connection.call_sync(None, path, "org.freedesktop.DBus.Introspectable", "Introspect", None,
                                                 None, 0, -1, None).unpack()[0]
@@ -130,7 +130,6 @@ def test_a_number_names_a_task(shared, new_task):
 @pytest.mark.parametrize("text, words", [
     ("", "not JSON"),
     ('{"method": "act", "params": {"text": hunter2}}', "line 1, column"),
-    ("[" * 5000, "not JSON"),
     ("[]", "must be an object"),
     ("{}", "method is missing"),
     ('{"method": 1}', "method is missing"),
@@ -146,7 +145,9 @@ def test_bad_envelopes(shared, text, words):
     assert words in error["message"] and "hunter2" not in error["message"]
 
 
-def test_an_envelope_has_a_size_limit(shared):
+def test_an_envelope_has_limits(shared):
+    error = shared.send("[" * 5000)["error"]
+    assert error["code"] == "LIMIT_EXCEEDED" and "nested 2048 levels" in error["message"]
     assert shared.send({"method": "evaluate", "params": {"expression": "1" * (9 << 20)}})["error"]["code"] == \
         "LIMIT_EXCEEDED"
 

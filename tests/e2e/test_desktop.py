@@ -205,8 +205,8 @@ def test_the_bus_restarts(new_daemon, home):
         with session_bus(home):
             manager = manager_of(connect(home), f"org.browseruse.Port{daemon.port}")
             turn_until(lambda: task.id in tasks_of(manager), "the name and the task to be back")
-            assert "x 42" in home.run("busctl", "--user", "call", f"org.browseruse.Port{daemon.port}", OBJECT, INTERFACE,
-                                      "Evaluate", "sa{sv}", task.id, 1, "expression", "s", "kept").stdout
+            assert "x 42" in home.run("busctl", "--user", "call", f"org.browseruse.Port{daemon.port}", OBJECT,
+                                      INTERFACE, "Evaluate", "sa{sv}", task.id, 1, "expression", "s", "kept").stdout
 
 
 def test_a_daemon_that_the_bus_started_ends_with_it(home):
@@ -281,14 +281,14 @@ def test_a_notification_opens_the_viewer_and_is_withdrawn(bus, viewer_page, new_
     daemon = new_daemon()
     task = daemon.task()
     with Dunst(home, display).running() as dunst:
-        handoff = background(task.call, "handoff", message="<b>Sign in</b> & <a href='http://x.test'>go</a> &amp;")
+        handoff = background(task.call, "handoff", message="<b>Sign in</b> & <a href='x'>go</a> &amp;")
         dunst.press("Open the viewer")
         wait_until(lambda: f"http://127.0.0.1:{daemon.port}/#" in viewer_page(), "the viewer")
         dunst.awaits(1)
         task.call("cancel")
         assert handoff.exception().code == "CANCELLED"
         dunst.awaits(0)
-        assert dunst.last_body() == "&lt;b&gt;Sign in&lt;/b&gt; &amp; &lt;a href='http://x.test'&gt;go&lt;/a&gt; &amp;amp;"
+        assert dunst.last_body() == "&lt;b&gt;Sign in&lt;/b&gt; &amp; &lt;a href='x'&gt;go&lt;/a&gt; &amp;amp;"
 
         background(task.call, "handoff", message="Again")
         dunst.awaits(1)
@@ -301,6 +301,7 @@ def test_under_the_user_manager(home, viewer_page):
     """A reload tells of a bad file, a display that comes later is found, and the viewer opens outside the unit."""
     unit, ini = "browseruse@10049", Path.home() / ".config/browseruse/10049.conf"
     install_user()
+    run("systemctl", "--user", "mask", "dunst")  # else the browser has the bus start one, which lacks our menu
     run("systemctl", "--user", "start", unit)
     ini.write_text("[browser]\nheadles = true\n")
     run("systemctl", "--user", "reload", unit, status=1)
