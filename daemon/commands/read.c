@@ -84,7 +84,10 @@ static int read_table(Request *request, Reader *reader) {
                                     "There are %zu tables. Choose one, such as by the selector table and nth.",
                                     n_tables);
 
-        _cleanup_json_ json_t *rows = prose_table(outline, index, false, &has_header);
+        _cleanup_json_ json_t *rows = prose_table(outline, index, false, &(size_t){ TABLE_FILLING_MAX }, &has_header);
+        if (!rows)
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "The table's cells span too many places. Read it as html, or with evaluate.");
         if (has_header) {
                 json_object_set(request->data, "columns", json_array_get(rows, 0));
                 json_array_remove(rows, 0);

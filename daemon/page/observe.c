@@ -99,9 +99,31 @@ void observe_place(Request *request, const Tab *tab) {
         json_set_string(request->data, "title", tab->title ?: "");
 }
 
+/* Plain text, HTML and code are not quoted, so a line of them that opens like the cut mark gets a backslash. */
+static char *defuse_marks(const char *text) {
+        const char *start = text;
+        Text defused = {};
+
+        for (const char *p = text; p && (p = strstr(p, "[cut:")); p++) {
+                const char *lead = p;
+
+                while (lead > text && (lead[-1] == ' ' || lead[-1] == '\t'))
+                        lead--;
+                if (lead > text && lead[-1] != '\n' && lead[-1] != '\r')
+                        continue;
+                text_add_bytes(&defused, start, p - start);
+                text_add(&defused, "\\");
+                start = p;
+        }
+        if (defused.data)
+                text_add(&defused, start);
+        return defused.data;
+}
+
 void observe_excerpt(Request *request, const View *view, const char *text, const char *key, const char *command) {
         _cleanup_free_ char *redacted = redact_text(text); /* before a cut can split a secret */
-        Excerpt excerpt = budget_excerpt(redacted ?: text, view->offset, view->budget);
+        _cleanup_free_ char *defused = streq(command, "read") ? defuse_marks(redacted ?: text) : NULL;
+        Excerpt excerpt = budget_excerpt(defused ?: redacted ?: text, view->offset, view->budget);
         _cleanup_free_ char *marked = budget_mark(&excerpt, command);
 
         json_object_set_new(request->data, key, json_string_nocheck(marked));

@@ -77,6 +77,9 @@ static void add_code(Text *line, const char *code) {
         _cleanup_free_ char *fence = prose_fence(code, 1);
         const char *padding = fence[1] ? " " : "";
 
+        /* Two fences that touch would be one, and what follows no code. */
+        if (line->length > 0 && line->data[line->length - 1] == '`')
+                text_add(line, " ");
         text_printf(line, "%s%s%s%s%s", fence, padding, code, padding, fence);
 }
 
@@ -88,7 +91,7 @@ static void add_link(Text *line, const char *opening, const char *label, const c
         }
         text_printf(line, "%s%s](", opening, label);
         for (const char *p = url; *p; p++)
-                if (strchr("()<>\\| ", *p))
+                if (strchr("()<>\\|` ", *p) || iscntrl((unsigned char) *p))
                         text_printf(line, "%%%02X", *p);
                 else
                         text_add_bytes(line, p, 1);

@@ -15,6 +15,7 @@ typedef struct Writer {
         bool tight;        /* no empty line is due before the next block */
         bool rule_due;     /* the main content has ended */
         unsigned in_items; /* how many list items are open */
+        size_t table_room;
 } Writer;
 
 static void write_blocks(Writer *writer, size_t start, size_t end);
@@ -166,11 +167,13 @@ static void write_beside_rows(Writer *writer, size_t index) {
 
 static void write_table(Writer *writer, size_t index) {
         bool has_header, markdown = writer->markdown;
-        _cleanup_json_ json_t *rows = prose_table(writer->outline, index, markdown, &has_header);
+        _cleanup_json_ json_t *rows = prose_table(writer->outline, index, markdown, &writer->table_room, &has_header);
         _cleanup_(text_clear) Text table = {};
         json_t *first = json_array_get(rows, 0);
 
         write_beside_rows(writer, index);
+        if (!rows)
+                write_block(writer, "[table: too large to lay out]");
         if (json_array_size(first) == 0)
                 return;
         if (markdown) {
@@ -228,7 +231,7 @@ static void write_blocks(Writer *writer, size_t start, size_t end) {
 }
 
 void prose_render(Text *text, const Outline *outline, bool markdown) {
-        Writer writer = { .text = text, .outline = outline, .markdown = markdown };
+        Writer writer = { .text = text, .outline = outline, .markdown = markdown, .table_room = TABLE_FILLING_MAX };
 
         text_add(text, "");
         text_add(&writer.line, "");

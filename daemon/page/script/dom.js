@@ -164,6 +164,10 @@ function tidy(text) {
     return UNTIDY.test(text) ? text.replace(/\s+/g, ' ').trim() : text;
 }
 
+/** Each reply carries the title, whatever its budget. */
+const TITLE_MAX = 2000;
+const documentTitle = () => tidy(document.title).slice(0, TITLE_MAX);
+
 /** @type {WeakMap<Element, number>} */
 const numbers = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
@@ -208,6 +212,8 @@ class Reading {
     /** Whether the name last computed from content passed over something that needs a line of its own. */
     nameHidesLines = false;
     nameIsContent = false;
+    /** How many elements deep the name being computed is. */
+    nameNesting = 0;
 
     /** @param {number} room how many style rules are worth reading */
     constructor(room = 0) {

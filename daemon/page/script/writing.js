@@ -107,7 +107,7 @@ function proseFields(element, role) {
             return `\t${tidy(attribute(element, 'aria-label') ?? '')}\t\t\t\t\t${field(addressOf(element))}`;
         case 'image': {
             const source = element instanceof HTMLImageElement ? element.currentSrc || element.src : '';
-            return `\t${tidy(attribute(element, 'alt') ?? '')}\t\t\t\t\t${/^https?:/.test(source) ? source : ''}`;
+            return `\t${tidy(attribute(element, 'alt') ?? '')}\t\t\t\t\t${/^https?:/.test(source) ? field(source) : ''}`;
         }
         default:
             return '';
@@ -118,6 +118,8 @@ class ProseWalk extends Walk {
     /** It has been read ahead of its place. @type {Element | null} */
     taken = null;
     inTable = false;
+    /** The marks that are open. One inside itself would be another, as four tildes open a block of code. @type {Set<string>} */
+    marks = new Set();
 
     /** @param {WalkOptions} options */
     constructor(options) {
@@ -134,6 +136,7 @@ class ProseWalk extends Walk {
         const given = look.traits & NOTABLE ? PROSE_ARIA_ROLES.get(attribute(element, 'role') ?? '') : undefined;
         const role = given ?? PROSE_ROLES.get(tag) ?? '';
         if (role === 'table') return isLayout(element) ? '' : role;
+        if (this.marks.has(role)) return '';
         // A mark cannot reach across blocks.
         if (MARKING_ROLES.has(role) && findIn(element, 'p, div, li, table, pre, h1, h2, h3')) return '';
         if (role === 'row' || role === 'cell') return this.inTable ? role : '';
@@ -187,11 +190,13 @@ class ProseWalk extends Walk {
         prose.addElement(outer.depth, role, proseFields(element, role));
         prose.indivisible += indivisible;
         this.inTable ||= role === 'table';
+        if (MARKING_ROLES.has(role)) this.marks.add(role);
         this.visitContent(element, tag, look, { ...outer, depth: outer.depth + 1, preformatted: role === 'pre' });
         prose.endText();
         prose.parted = false;
         prose.indivisible -= indivisible;
         this.inTable = inTable;
+        this.marks.delete(role);
     }
 
     /**
@@ -236,7 +241,7 @@ function walkProse(options) {
     walker.records.endText();
     return {
         url: location.href,
-        title: tidy(document.title),
+        title: documentTitle(),
         records: walker.records.all,
         stopped: walker.records.full,
     };
