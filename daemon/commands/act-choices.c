@@ -156,6 +156,41 @@ static int select_custom(Request *request, Element *list, const char *value) {
         return r;
 }
 
+/* The verdict stays NULL if the choice was taken, or has led away from the list. */
+static int await_choice(Request *request, Element *list, json_t **ret_verdict) {
+        int r = settle(request, list->tab);
+
+        for (usec_t until = now() + STATE_PATIENCE; r >= 0 && !frame_is_navigating(list->tab->surface->top);) {
+                _cleanup_json_ json_t *verdict = NULL;
+
+                r = element_recall(request, list, &verdict, "judgeChoice", "");
+                if (script_lost_document(request, r) || streq(json_string_value(verdict), "taken"))
+                        return 0;
+                if (r < 0 || now() >= until) {
+                        *ret_verdict = TAKE_PTR(verdict);
+                        break;
+                }
+                r = settle_pause(request, list->tab, list->frame, 50 * MSEC);
+        }
+        return r;
+}
+
+static int confirm_choice(Request *request, Element *list, const char *value) {
+        _cleanup_json_ json_t *verdict = NULL;
+
+        int r = await_choice(request, list, &verdict);
+        if (r < 0 || !verdict)
+                return r;
+
+        _cleanup_free_ char *quoted = quote(value);
+        _cleanup_free_ char *message = xasprintf(
+                "The option %s was clicked, but %s does not show it as chosen. Look at the page.", quoted, list->label);
+        if (streq(json_string_value(verdict), "refused"))
+                return request_fail(request, ERROR_ACTION_FAILED, "%s", message);
+        json_set_string(request->data, "note", message);
+        return 0;
+}
+
 int act_select(Request *request, Tab *tab) {
         json_t *values = json_object_get(request->params, "values");
         _cleanup_(element_freep) Element *list = NULL;
@@ -177,7 +212,7 @@ int act_select(Request *request, Tab *tab) {
         JSON_FOREACH(value, values) {
                 r = select_custom(request, list, json_string_value(value));
                 if (r >= 0)
-                        r = settle(request, tab);
+                        r = confirm_choice(request, list, json_string_value(value));
                 if (r < 0)
                         return r;
         }

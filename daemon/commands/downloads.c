@@ -28,6 +28,10 @@ static int claim(Request *request, const char *directory, json_t *entry) {
         _cleanup_free_ char *name = quote(json_get_text(download, "name"));
 
         json_set_bool(entry, "claimed", true);
+        if (json_get_bool(download, "refused"))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "%s was discarded: an action may start %d downloads. Start it again.", name,
+                                    DOWNLOADS_MAX);
         if (!json_get_string(download, "path"))
                 return fail_download(request, directory, name);
         json_object_update(request->data, download);

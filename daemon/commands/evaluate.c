@@ -67,7 +67,7 @@ static int run(Request *request, Tab *tab, Frame *frame, const Element *element)
         json_array_clear(tab->set->errors);
         if (r >= 0)
                 json_object_set_new(request->data, "result", result);
-        if (r >= 0 || r == -ERROR_SCRIPT_ERROR)
+        if (r >= 0 || r == -ERROR_SCRIPT_ERROR || r == -ERROR_LIMIT_EXCEEDED)
                 request->status = ACTION_COMPLETED;
         else if (r == -ERROR_POLICY_DENIED)
                 request->status = ACTION_NOT_STARTED;

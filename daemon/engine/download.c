@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "engine/model.h"
@@ -72,7 +73,9 @@ void download_end(Engine *engine, const char *id, const char *file) {
 
         if (!facts)
                 return;
-        if (file)
+        if (file && json_get_bool(facts, "refused"))
+                unlink(file);
+        else if (file)
                 path = move_into_place(file, engine->options.download_dir, json_get_text(facts, "name"));
         json_set_string(facts, "state", path ? "completed" : "failed");
         json_set_string(facts, "path", path);

@@ -14,6 +14,9 @@
 #include "engine/record.h"
 #include "wire/wire.h"
 
+/* Of a tab, with its top one. Chromium allows no more; of any further ones an engine takes no notice. */
+#define FRAMES_MAX 1001
+
 typedef struct Engine Engine;
 typedef struct Surface Surface;
 typedef struct Frame Frame;
@@ -66,15 +69,17 @@ typedef enum SurfaceEventType {
         SURFACE_CRASHED,
         SURFACE_COMMITTED, /* the top frame has arrived at an address */
         SURFACE_DIALOG_OPENED,
-        SURFACE_DIALOG_CLOSING, /* it can still be read */
-        SURFACE_POPUP,           /* .popup; the listener takes a reference and listens to it */
-        SURFACE_REQUEST_STARTED, /* .id, .url, .frame; only for scripts, styles, data and the documents of frames */
-        SURFACE_REQUEST_ENDED,   /* .id */
-        SURFACE_DOWNLOAD,        /* .download */
-        SURFACE_PAGE_ERROR,      /* .text */
-        SURFACE_UNTRUSTED,       /* .url, .text; a bad certificate ends the tab's navigation, with no error page */
-        SURFACE_CONSOLE,         /* .record */
-        SURFACE_EXCHANGE,        /* .id, .record */
+        SURFACE_DIALOG_CLOSING,     /* it can still be read */
+        SURFACE_POPUP,              /* .popup; the listener takes a reference and listens to it */
+        SURFACE_REQUEST_STARTED,    /* .id, .url, .frame; only for scripts, styles, data and the documents of frames */
+        SURFACE_REQUEST_ENDED,      /* .id */
+        SURFACE_REQUEST_OPEN_ENDED, /* .id; it has its response, but ends only if the page reads all of that */
+        SURFACE_REQUEST_DATA,       /* .id */
+        SURFACE_DOWNLOAD,           /* .download; as it begins, the listener may set "refused" in its facts */
+        SURFACE_PAGE_ERROR,         /* .text */
+        SURFACE_UNTRUSTED,          /* .url, .text; a bad certificate ends the tab's navigation, with no error page */
+        SURFACE_CONSOLE,            /* .record */
+        SURFACE_EXCHANGE,           /* .id, .record */
         /* Of an intercepted request: .url, and .record with method and headers. The listener may fill .verdict with
          * block; or status, headers and body to answer with; or all the headers to go on with. */
         SURFACE_HELD,
@@ -98,6 +103,7 @@ struct Surface {
         char *opener_id;
         Frame *top;
         TAILQ_HEAD(, Frame) frames; /* parents before their children */
+        unsigned n_frames;
         Dialog dialog;
         bool crashed;
         usec_t popup_due_until; /* the page has asked for a tab that is not there yet */
@@ -177,7 +183,7 @@ typedef struct EngineOps {
         Future *(*delete_cookies)(Engine *engine, const char *context, json_t *cookies);
 
         /* Done once the navigation has started, or later. Its course shows in the top frame, except that the value
-         * of navigate() may be a string: the browser's reason for not arriving. */
+         * of navigate() may be a string, the browser's reason for not arriving; or true, if it may yet give no page. */
         Future *(*navigate)(Surface *surface, const char *url);
         Future *(*reload)(Surface *surface);
         /* Fails with ACTION_FAILED if the history ends there. */

@@ -67,10 +67,20 @@ void reject_script(Future *future, const char *reason) {
         future_reject(future, ERROR_SCRIPT_ERROR, message);
 }
 
+void reject_excess(Future *future, const char *reason) {
+        _cleanup_free_ char *quoted = quote(reason);
+        _cleanup_free_ char *message = xasprintf(
+                "A message to or from the browser is too large or nested too deeply: %s. Try with less.", quoted);
+
+        future_reject(future, ERROR_LIMIT_EXCEEDED, message);
+}
+
 static void on_reply(void *userdata, json_t *reply) {
         _cleanup_free_ Part *part = userdata;
 
-        if (reply)
+        if (json_object_get(reply, WIRE_UNREADABLE))
+                reject_excess(part->future, json_get_text(reply, WIRE_UNREADABLE));
+        else if (reply)
                 part->decoder(part->future, reply);
         else
                 reject_gone(part->future, part->engine);

@@ -94,6 +94,7 @@ static Frame *add_frame(Surface *surface, Frame *parent, const char *id) {
         frame->id = xstrdup(id);
         frame->notes = json_object();
         TAILQ_INSERT_TAIL(&surface->frames, frame, surface_link);
+        surface->n_frames++;
         return frame;
 }
 
@@ -226,6 +227,7 @@ void frame_unref(Frame *frame) {
 
 static void unlink_frame(Surface *surface, Frame *frame) {
         TAILQ_REMOVE(&surface->frames, frame, surface_link);
+        surface->n_frames--;
         frame->surface = NULL;
         frame->link = NULL;
         frame->document = 0;

@@ -37,6 +37,8 @@ const char *reply_error(const json_t *reply);
 /* End a part: because the document or (if the engine says so) the browser is gone, or because a script threw. */
 void reject_gone(Future *future, const Engine *engine);
 void reject_script(Future *future, const char *reason);
+/* The same because the answer is more than can be taken in. */
+void reject_excess(Future *future, const char *reason);
 
 /* The engine holds the first reference until surface_close(). The top frame has the surface's id. */
 Surface *surface_new(Engine *engine, const char *id);

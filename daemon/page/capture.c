@@ -10,6 +10,8 @@
 /* Each pass uncovers one more level of closed shadow roots. */
 #define CLOSED_LEVELS_MAX 16
 #define FRAME_DEPTH_MAX 64
+/* What lies deeper is shown at this depth. That bounds the recursion of whatever writes an outline. */
+#define DEPTH_MAX 256
 
 /* One frame's walk, from when it is sent. */
 typedef struct Walk {
@@ -189,7 +191,7 @@ static int graft(Capture *capture, Walk *walk, unsigned root, unsigned depth) {
 
         usec_t until = now() + FRAME_PATIENCE;
         for (size_t i = 0, j = 0; i < n && r >= 0 && !outline->partial; i++) {
-                nodes[i].depth += depth;
+                nodes[i].depth = MIN(nodes[i].depth + depth, DEPTH_MAX);
                 *ARRAY_APPEND(outline->nodes, outline->n_nodes) = nodes[i];
                 if (j < n_walks && is_frame(&nodes[i]))
                         r = graft_child(capture, &walks[j++], until);

@@ -33,6 +33,9 @@ bool element_is_given(const Request *request, const TargetKeys *keys);
 
 /* An element that the page script has given by its number. */
 int element_from_node(Request *request, Tab *tab, Frame *frame, unsigned node, Element **ret);
+/* The same, but it returns whether the node is still there. */
+int element_describe(Request *request, Tab *tab, Frame *frame, unsigned node, Element **ret);
+int element_from_ref(Request *request, Tab *tab, const char *text, Element **ret);
 
 /* Finds the visible matches of a selector in the first frame that has any, else the hidden ones. The result is
  * {numbers, visible}, and the frame is the caller's; both are NULL without a match. */

@@ -1,6 +1,7 @@
 #include "page/navigate.h"
 
 #include "config/policy.h"
+#include "page/stuck.h"
 #include "page/traffic.h"
 
 /* Unless the caller insists on more, a page that does not finish is read as it is. */
@@ -33,16 +34,16 @@ static int await_network_idle(Request *request, Tab *tab) {
         unsigned count = traffic_count(tab->traffic);
 
         for (bool busy = false;;) {
-                bool was_busy = busy;
+                usec_t busy_until = traffic_busy_until(tab->traffic, tab->surface->top->document);
+                bool was_busy = TAKE(busy, busy_until > now());
 
-                busy = traffic_is_busy(tab->traffic, tab->surface->top->document);
                 if (was_busy || count != traffic_count(tab->traffic))
                         idle_at = now() + NETWORK_IDLE;
                 count = traffic_count(tab->traffic);
 
-                int r = request_wait(request, &tab->surface->changed, busy ? FOREVER : idle_at,
+                int r = request_wait(request, &tab->surface->changed, busy ? busy_until : idle_at,
                                      "the network to be idle");
-                if (r <= 0)
+                if (r < 0 || (r == 0 && !busy))
                         return r;
         }
 }
@@ -117,10 +118,10 @@ static int await_course(Request *request, Tab *tab, Departure departure, usec_t 
 }
 
 /* While a navigation hangs, the tab answers nothing. */
-static int give_up(Tab *tab, int r) {
+static int give_up(Request *request, Tab *tab, int r) {
         if ((r == -ERROR_TIMEOUT || r == -ERROR_CANCELLED) && tab->surface->top->navigating_until == FOREVER)
                 future_unref(tab_ops(tab)->stop_loading(tab->surface));
-        return r;
+        return stuck_explain(request, tab, r);
 }
 
 static int arrive(Request *request, Tab *tab, Departure departure, bool aborts_count) {
@@ -129,7 +130,7 @@ static int arrive(Request *request, Tab *tab, Departure departure, bool aborts_c
         int r = await_course(request, tab, departure, FOREVER, aborts_count);
         if (r >= 0)
                 r = navigate_await_arrival(request, tab, &bound);
-        return give_up(tab, r);
+        return give_up(request, tab, r);
 }
 
 /* An HTTP error or an answer without content is a status to report, and a download is a result. */
@@ -146,45 +147,74 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
         return fail_network(request, tab, url, reason);
 }
 
+/* The browser has finished with the navigation, but the news of its outcome can be behind. */
+static int await_outcome(Request *request, Tab *tab, Departure departure, const char *url) {
+        const Frame *top = tab->surface->top;
+
+        while (top->n_commits == departure.n_commits && top->navigating_until == FOREVER && top->status != 204 &&
+               top->status != 205) {
+                int r = request_wait(request, &tab->surface->changed, FOREVER, "the page to arrive");
+                if (r < 0)
+                        return give_up(request, tab, r);
+        }
+        return top->n_commits == departure.n_commits ? explain_failure(request, tab, departure, url, "it gave no page")
+                                                     : arrive(request, tab, departure, false);
+}
+
 int navigate_to(Request *request, Tab *tab, const char *given) {
         _cleanup_free_ char *url = NULL;
         _cleanup_json_ json_t *failure = NULL;
-        Departure departure = depart(tab);
 
         int r = policy_check_url(tab->set->config, given, &url, &request->error);
+        if (r >= 0)
+                r = stuck_release(request, tab);
         if (r < 0)
                 return r;
 
+        Departure departure = depart(tab);
         request->status = ACTION_UNKNOWN;
         tab->watch.settled = false;
         r = future_await(request, tab_ops(tab)->navigate(tab->surface, url), "the server to answer", &failure);
+        if (r == -ERROR_TIMEOUT && tab->surface->top->navigating_until != FOREVER) /* no server has been asked */
+                tab->watch.stuck = tab->surface->top->document;
         if (r < 0)
-                return give_up(tab, r);
+                return give_up(request, tab, r);
         request->status = ACTION_COMPLETED;
         if (json_is_string(failure))
                 return explain_failure(request, tab, departure, url, json_string_value(failure));
-        return arrive(request, tab, departure, false);
+        return failure ? await_outcome(request, tab, departure, url) : arrive(request, tab, departure, false);
 }
 
 int navigate_reload(Request *request, Tab *tab) {
-        Departure departure = depart(tab);
+        int r = stuck_release(request, tab);
+        if (r < 0)
+                return r;
 
-        int r = tab_act(request, tab, tab_ops(tab)->reload(tab->surface), NULL);
+        Departure departure = depart(tab);
+        r = tab_act(request, tab, tab_ops(tab)->reload(tab->surface), NULL);
         return r < 0 ? r : arrive(request, tab, departure, true);
 }
 
 int navigate_history(Request *request, Tab *tab, int delta) {
-        Departure departure = depart(tab);
+        int r = stuck_release(request, tab);
+        if (r < 0)
+                return r;
 
+        Departure departure = depart(tab);
+        bool from_error = tab->surface->top->failure && !TAILQ_NEXT(tab->surface->top, surface_link);
         request->status = ACTION_UNKNOWN;
         tab->watch.settled = false;
 
-        int r = tab_ops(tab)->traverse(request, tab->surface, delta);
+        r = tab_ops(tab)->traverse(request, tab->surface, delta);
         if (r == -ERROR_ACTION_FAILED)
                 request->status = ACTION_NOT_STARTED;
         if (r < 0)
                 return r;
         request->status = ACTION_COMPLETED;
+
+        /* An error page stays until its successor commits, whatever late news there is of its own failure. */
+        if (from_error)
+                return arrive(request, tab, departure, false);
 
         /* An entry may belong to a frame, and then the top one hears nothing. */
         r = await_course(request, tab, departure, now() + AFTERMATH_MAX, true);

@@ -14,6 +14,7 @@
 #define DRAG_START 12
 /* The verdict is given during the input, but its message may take another way. */
 #define VERDICT_PATIENCE (50 * MSEC)
+#define REMOVAL_PATIENCE (2 * SEC)
 
 static InputEvent event_at(const Tab *tab, InputType type, const Aim *aim, const Click *click) {
         return (InputEvent){ .type = type,
@@ -87,24 +88,16 @@ static int approach(Request *request, Element *element, const Aim *aim, const Cl
                            aim->local.y);
 }
 
-/* The verdict is asked for before the input, since a navigation that the click starts would hold a later call up. */
-static int press(Request *request, Element *element, const Aim *aim, const Click *click, bool move, json_t **verdict) {
-        _cleanup_future_ Future *asked = script_send(element->tab, element_frame(element), "verdict", "[]");
+/* Tells a document that went with its frame from one that a navigation replaced. The news may be behind. */
+static bool was_removed(Request *request, const Element *element, uint64_t page) {
+        Surface *surface = element->tab->surface;
+        const Frame *frame = element->frame;
 
-        int r = tab_act(request, element->tab, send_click(element, aim, click, move), NULL);
-        if (r < 0)
-                return r;
-        r = future_wait_until(request, asked, now() + VERDICT_PATIENCE, "the page to answer");
-        if (r == 0) {
-                disarm(element);
-                r = future_wait_until(request, asked, FOREVER, "the page to answer");
-        }
-        /* A press that was swallowed cannot have ended the document. */
-        if (script_lost_document(request, r))
-                *verdict = json_pack("{ss}", "outcome", "landed");
-        else if (r >= 0)
-                *verdict = json_incref(asked->value);
-        return *verdict ? 0 : r;
+        for (usec_t until = now() + REMOVAL_PATIENCE; frame->surface && frame->document <= element->document;)
+                if (request_wait(request, &surface->changed, until, "the page to load") <= 0)
+                        break;
+        error_clear(&request->error);
+        return !surface->engine || (!frame->surface && surface->top->document == page);
 }
 
 typedef struct Attempt {
@@ -113,9 +106,34 @@ typedef struct Attempt {
         bool careful, resumed;
 } Attempt;
 
+static int press(Request *request, Element *element, const Attempt *attempt, Future *asked, json_t **verdict) {
+        uint64_t page = element->tab->surface->top->document;
+
+        int r = tab_act(request, element->tab, send_click(element, &attempt->aim, attempt->click, !attempt->careful),
+                        NULL);
+        if (r < 0)
+                return r;
+        r = future_wait_until(request, asked, now() + VERDICT_PATIENCE, "the page to answer");
+        if (r == 0) {
+                disarm(element);
+                r = future_wait_until(request, asked, FOREVER, "the page to answer");
+        }
+        /* A press can remove its frame or close its tab at once. A navigation of its own leaves time for the verdict.
+         */
+        if (script_lost_document(request, r))
+                *verdict = json_pack("{ss}", "outcome", was_removed(request, element, page) ? "landed" : "overtaken");
+        else if (r >= 0)
+                *verdict = json_incref(asked->value);
+        return *verdict ? 0 : r;
+}
+
+/* The verdict is asked for ahead of the aim, whose answer proves that the question has arrived. Input overtakes calls,
+ * so a later one could find the document gone. */
 static int attempt_once(Request *request, Element *element, Attempt *attempt, json_t **verdict) {
         const Click *click = attempt->click ?: &(Click){};
         _cleanup_json_ json_t *guard = json_pack("[ib]", click->count, attempt->resumed);
+        _cleanup_future_ Future *asked =
+                attempt->click ? script_send(element->tab, element_frame(element), "verdict", "[]") : NULL;
 
         attempt->aim.press = guard;
         int r = aim_at(request, element, &attempt->aim);
@@ -126,7 +144,7 @@ static int attempt_once(Request *request, Element *element, Attempt *attempt, js
                 r = approach(request, element, &attempt->aim, click, verdict);
         if (r >= 0 && attempt->click && (!attempt->careful || is_outcome(*verdict, "landed"))) {
                 json_decref(TAKE_PTR(*verdict));
-                r = press(request, element, &attempt->aim, click, !attempt->careful, verdict);
+                r = press(request, element, attempt, asked, verdict);
                 /* A held press that has missed is let go while the guard still swallows the click that this makes. */
                 if (r >= 0 && click->count == 0 && !is_outcome(*verdict, "landed"))
                         r = pointer_send(request, element->tab,
@@ -140,6 +158,11 @@ static int fail_verdict(Request *request, Element *element, json_t *verdict) {
         if (is_outcome(verdict, "partial"))
                 return request_fail(request, ERROR_ACTION_FAILED,
                                     "%s gave way to something else after the first click, so the second was held back.",
+                                    element->label);
+        if (is_outcome(verdict, "overtaken"))
+                return request_fail(request, ERROR_STALE_ELEMENT,
+                                    "The page navigated by itself just as %s was pressed, so the press may not have "
+                                    "reached it. Take a new snapshot.",
                                     element->label);
         if (is_outcome(verdict, "none"))
                 return request_fail(request, ERROR_ELEMENT_OBSCURED,
@@ -167,7 +190,7 @@ static int reach(Request *request, Element *element, const Click *click) {
 
                 /* After a slip the page has seen the button go down. It is let go on the element, wherever that is now.
                  */
-                bool unaccounted = is_outcome(verdict, "partial") ||
+                bool unaccounted = is_outcome(verdict, "partial") || is_outcome(verdict, "overtaken") ||
                                    (is_outcome(verdict, "none") && request->status != before && !attempt.resumed);
                 attempt.resumed |= is_outcome(verdict, "slipped");
                 request->status = attempt.resumed || unaccounted ? ACTION_UNKNOWN : before;

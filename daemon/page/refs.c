@@ -2,6 +2,8 @@
 
 /* Refs that no walk shows are kept in case their nodes return, until there are this many. */
 #define UNSEEN_MAX 20000
+/* After the walk of a part, most of those are merely elsewhere on the page. */
+#define ELSEWHERE_MAX 200000
 /* No honest page script gets this far. */
 #define NODE_MAX (1U << 26)
 
@@ -250,6 +252,6 @@ void ref_table_assign(RefTable *table, RefDocument *document, Node *nodes, size_
         }
         if (ref_document_find(document, table->acted_on))
                 table->acted_on = 0;
-        if (whole && document->n_refs > n + UNSEEN_MAX)
+        if (document->n_refs > n + (whole ? UNSEEN_MAX : ELSEWHERE_MAX))
                 drop_unseen(document);
 }

@@ -20,31 +20,32 @@ int script_await(Request *request, Frame *frame, usec_t until) {
         return frame->document != 0;
 }
 
-static Frame *next_unlinked(const Frame *parent, const json_t *tried) {
-        Frame *frame = NULL;
+static int link_child(Request *request, Tab *tab, Frame *frame) {
+        int r = frame->surface ? tab_ops(tab)->link_frame(request, frame) : 0;
+
+        if (r != -ERROR_ACTION_FAILED)
+                return script_lost_document(request, r) ? 0 : r;
+        request_recover(request); /* it has just been removed */
+        return 0;
+}
+
+/* Only those that are there now, since a page can add frames faster than they are linked. */
+int script_link_children(Request *request, Tab *tab, Frame *parent) {
+        _cleanup_free_ Frame **unlinked = NULL;
+        Frame *frame;
+        size_t n = 0;
+        int r = 0;
 
         if (parent->surface)
                 TAILQ_FOREACH(frame, &parent->surface->frames, surface_link)
-                        if (frame->parent == parent && !frame->owner && !json_object_get(tried, frame->id))
-                                return frame_ref(frame);
-        return NULL;
-}
-
-int script_link_children(Request *request, Tab *tab, Frame *parent) {
-        _cleanup_json_ json_t *tried = json_object();
-
-        for (;;) {
-                _cleanup_(frame_unrefp) Frame *frame = next_unlinked(parent, tried);
-                if (!frame)
-                        return 0;
-
-                json_set_bool(tried, frame->id, true);
-                int r = tab_ops(tab)->link_frame(request, frame);
-                if (r == -ERROR_ACTION_FAILED) /* it has just been removed */
-                        request_recover(request);
-                else if (r < 0 && !script_lost_document(request, r))
-                        return r;
+                        if (frame->parent == parent && !frame->owner)
+                                *ARRAY_APPEND(unlinked, n) = frame_ref(frame);
+        for (size_t i = 0; i < n; i++) {
+                if (r >= 0)
+                        r = link_child(request, tab, unlinked[i]);
+                frame_unref(unlinked[i]);
         }
+        return r;
 }
 
 Frame *script_find_child(const Frame *parent, unsigned owner) {

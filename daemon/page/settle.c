@@ -21,6 +21,7 @@ typedef struct Pulse {
 void settle_mark(Tab *tab) {
         const Frame *top = tab->surface->top;
 
+        tab->set->n_downloads = 0;
         frame_unref(tab->watch.frame);
         tab->watch = (Watch){ .document = top->document, .n_commits = top->n_commits };
 }
@@ -72,8 +73,12 @@ static usec_t wishes_due_until(const Surface *surface) {
         return until;
 }
 
+static usec_t requests_due_until(const Tab *tab) {
+        return traffic_busy_until(tab->traffic, tab->surface->top->document);
+}
+
 static bool browser_is_busy(const Tab *tab) {
-        return traffic_is_busy(tab->traffic, tab->surface->top->document) || wishes_due_until(tab->surface) > now() ||
+        return requests_due_until(tab) > now() || wishes_due_until(tab->surface) > now() ||
                tab_set_news_pending(tab->set);
 }
 
@@ -81,9 +86,9 @@ static bool browser_is_busy(const Tab *tab) {
 static int await_browser(Request *request, Tab *tab, usec_t bound) {
         while (browser_is_busy(tab) && tab->surface->top->navigating_until != FOREVER && now() < bound) {
                 bool unsignalled = tab_set_news_pending(tab->set) || wishes_due_until(tab->surface) > now();
+                usec_t until = unsignalled ? now() + 10 * MSEC : requests_due_until(tab);
 
-                int r = request_wait(request, &tab->surface->changed,
-                                     unsignalled ? MIN(bound, now() + 10 * MSEC) : bound, "the page's requests to end");
+                int r = request_wait(request, &tab->surface->changed, MIN(bound, until), "the page's requests to end");
                 if (r < 0)
                         return r;
         }
@@ -208,6 +213,7 @@ int settle(Request *request, Tab *tab) {
         do
                 r = settle_step(request, tab, &progress);
         while (r > 0 && now() < give_up);
+        tab->watch.unsettled |= r > 0 || traffic_has_doubts(tab->traffic);
         tab->watch.settled = true;
         tab->watch.document = progress.document;
         return MIN(r, 0);

@@ -43,6 +43,8 @@ static void on_download(TabSet *set, const Download *download) {
                 json_object_set(set->downloads, download->id, download->facts);
         if (!streq(json_get_string(download->facts, "state"), "running"))
                 return;
+        if (++set->n_downloads > DOWNLOADS_MAX)
+                json_set_bool(download->facts, "refused", true);
         if (json_array_size(set->download_log) >= DOWNLOAD_LOG_MAX)
                 json_array_remove(set->download_log, 0);
         json_array_append_new(set->download_log, json_pack("{sO}", "download", download->facts));
@@ -85,6 +87,12 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
                 break;
         case SURFACE_REQUEST_ENDED:
                 traffic_end(tab->traffic, event->id);
+                break;
+        case SURFACE_REQUEST_OPEN_ENDED:
+                traffic_doubt(tab->traffic, event->id);
+                break;
+        case SURFACE_REQUEST_DATA:
+                traffic_note_data(tab->traffic, event->id);
                 break;
         case SURFACE_CONSOLE:
                 journal_add_message(tab->set->journal, tab->id, event->record);

@@ -7,6 +7,8 @@
 #include "engine/engine.h"
 
 #define TABS_MAX 64
+/* That the pages of a task may start from one action to the next. */
+#define DOWNLOADS_MAX 500
 
 typedef struct Tab Tab;
 typedef struct RefTable RefTable;
@@ -31,6 +33,7 @@ typedef struct Watch {
         unsigned n_commits;
         uint64_t loaded; /* the document whose loading has been waited for */
         usec_t load_bound;
+        uint64_t stuck; /* the document that did not answer before a navigation */
 } Watch;
 
 typedef struct TabSet {
@@ -47,6 +50,7 @@ typedef struct TabSet {
         json_t *permissions;  /* the names that it has granted, by origin */
         json_t *origins;      /* the keys are those that it has visited, the latest last */
         json_t *download_log; /* an array of {download, claimed}, the latest last */
+        unsigned n_downloads; /* since the last action began */
         bool used_secret;
         json_t *new_tabs, *downloads, *errors; /* not yet reported */
         char *upload_dir;                      /* holds the files that clients handed over */

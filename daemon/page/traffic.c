@@ -4,6 +4,7 @@
 #define REPEATS_OF_A_POLL 3
 /* A number this long in an address is a time or a random one, there to defeat caches. */
 #define NONCE_DIGITS 8
+#define SILENCE_MAX (750 * MSEC)
 
 struct Traffic {
         enum {
@@ -12,6 +13,7 @@ struct Traffic {
                 TRAFFIC_CALM
         } phase;
         json_t *open;    /* the document of each request, by its id */
+        json_t *doubted; /* for some of those, until when they count */
         json_t *repeats; /* by address, since the last action ended */
         unsigned count;
 };
@@ -20,12 +22,14 @@ Traffic *traffic_new(void) {
         Traffic *traffic = NEW(Traffic);
 
         traffic->open = json_object();
+        traffic->doubted = json_object();
         traffic->repeats = json_object();
         return traffic;
 }
 
 void traffic_free(Traffic *traffic) {
         json_decref(traffic->open);
+        json_decref(traffic->doubted);
         json_decref(traffic->repeats);
         free(traffic);
 }
@@ -43,6 +47,7 @@ void traffic_calm(Traffic *traffic) {
 void traffic_finish(Traffic *traffic) {
         traffic->phase = TRAFFIC_IDLE;
         json_object_clear(traffic->open);
+        json_object_clear(traffic->doubted);
         json_object_clear(traffic->repeats);
 }
 
@@ -79,17 +84,33 @@ void traffic_start(Traffic *traffic, const char *id, const char *url, uint64_t d
 
 void traffic_end(Traffic *traffic, const char *id) {
         json_object_del(traffic->open, id);
+        json_object_del(traffic->doubted, id);
+}
+
+void traffic_doubt(Traffic *traffic, const char *id) {
+        if (json_object_get(traffic->open, id))
+                json_set_integer(traffic->doubted, id, (json_int_t) (now() + SILENCE_MAX));
+}
+
+void traffic_note_data(Traffic *traffic, const char *id) {
+        if (json_object_get(traffic->doubted, id))
+                traffic_doubt(traffic, id);
+}
+
+bool traffic_has_doubts(const Traffic *traffic) {
+        return json_object_size(traffic->doubted) > 0;
 }
 
 /* The requests of a document that was left may never be heard of again. */
-bool traffic_is_busy(const Traffic *traffic, uint64_t document) {
+usec_t traffic_busy_until(const Traffic *traffic, uint64_t document) {
+        usec_t until = 0;
         const char *id;
         json_t *value;
 
         json_object_foreach(traffic->open, id, value)
                 if ((uint64_t) json_integer_value(value) == document)
-                        return true;
-        return false;
+                        until = MAX(until, (usec_t) json_get_integer(traffic->doubted, id) ?: FOREVER);
+        return until;
 }
 
 unsigned traffic_count(const Traffic *traffic) {

@@ -131,8 +131,9 @@ Future *bidi_find_roots(Frame *frame);
 int bidi_expose_roots(Request *request, Frame *frame, json_t *roots);
 int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths);
 
-/* value.c: plain JSON from a RemoteValue, or NULL if it holds a cycle. */
-json_t *bidi_unwrap(json_t *remote);
+/* value.c: plain JSON from a RemoteValue, or NULL if it holds a cycle. A value can hold another many times over,
+ * so the bytes that it would take as text come out of *room. If that is used up, the result is NULL too. */
+json_t *bidi_unwrap(json_t *remote, size_t *room);
 
 /* chain.c: the actions of input.performActions, or NULL if a key cannot be expressed. */
 json_t *bidi_chain(Bidi *bidi, const InputEvent *events, size_t n);

@@ -57,7 +57,7 @@ static void perform(Frame *frame, const InputEvent *events, size_t n, Future *fu
 }
 
 static json_t *result_of(const json_t *reply) {
-        return bidi_unwrap(json_object_get(json_object_get(reply, "result"), "result"));
+        return bidi_unwrap(json_object_get(json_object_get(reply, "result"), "result"), &(size_t){ WIRE_MESSAGE_MAX });
 }
 
 static void on_inserted(const Errand *errand, json_t *reply) {

@@ -17,13 +17,15 @@ Future *bidi_resize(Surface *surface, Viewport viewport) {
                             json_pack("{so}", "viewport", bidi_viewport(viewport)));
 }
 
-/* The reply comes once the navigation has committed, so one that succeeds without having done so is a download. */
+/* The reply comes once the navigation has committed, or has become a download; but it can overtake the news of either.
+ */
 static void on_navigated(const Errand *errand, json_t *reply) {
         const char *reason = reply_error(reply);
 
         if (!reason && bidi_is_navigation(errand->frame, json_object_get(reply, "result")))
-                reason = "it gave no page";
-        future_resolve(errand->future, json_text(startswith(reason, "Error: ") ?: reason));
+                future_resolve(errand->future, json_true());
+        else
+                future_resolve(errand->future, json_text(startswith(reason, "Error: ") ?: reason));
 }
 
 Future *bidi_navigate(Surface *surface, const char *url) {

@@ -2,14 +2,17 @@
 
 #include "engine/bidi/bidi.h"
 
+#define ARGUMENTS_BYTES_MAX ((size_t) 1024 * 1024)
+
 /* Firefox's own text says no more of an object than its size. */
 static char *format_arguments(json_t *params) {
         _cleanup_(text_clear) Text text = {};
+        size_t room = ARGUMENTS_BYTES_MAX;
         bool structured = false;
 
         JSON_FOREACH(argument, json_object_get(params, "args")) {
                 const char *type = json_get_text(argument, "type");
-                _cleanup_json_ json_t *value = bidi_unwrap(argument);
+                _cleanup_json_ json_t *value = bidi_unwrap(argument, &room);
 
                 if (!value || streq(type, "error"))
                         return xstrdup(json_get_text(params, "text"));

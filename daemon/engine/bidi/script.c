@@ -57,10 +57,13 @@ static json_t *returned_by_script(Future *future, json_t *reply) {
 }
 
 static void resolve_unwrapped(Future *future, json_t *remote) {
-        json_t *value = remote ? bidi_unwrap(remote) : NULL;
+        size_t room = WIRE_MESSAGE_MAX;
+        json_t *value = remote ? bidi_unwrap(remote, &room) : NULL;
 
         if (value)
                 future_resolve(future, value);
+        else if (room == 0)
+                reject_excess(future, "it repeats its parts too often");
         else if (remote)
                 reject_script(future, "Its result contains itself");
 }

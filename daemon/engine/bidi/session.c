@@ -30,7 +30,9 @@ static void on_reply(void *userdata, json_t *reply) {
         _cleanup_free_ Pending *pending = userdata;
         const Errand *errand = &pending->errand;
 
-        if (reply)
+        if (json_object_get(reply, WIRE_UNREADABLE))
+                reject_excess(errand->future, json_get_text(reply, WIRE_UNREADABLE));
+        else if (reply)
                 errand->sequel(errand, reply);
         else
                 reject_gone(errand->future, pending->engine);

@@ -60,7 +60,7 @@ void bidi_on_created(Bidi *bidi, json_t *info) {
 
         if (engine_find_frame(&bidi->engine, id))
                 return;
-        if (parent) {
+        if (parent && parent->surface->n_frames < FRAMES_MAX) {
                 condition_signal(&parent->surface->changed);
                 catch_up(bidi, frame_new(parent, id));
         } else if (!parent_id)

@@ -2,9 +2,22 @@
 
 #include "engine/bidi/bidi.h"
 
-static json_t *unwrap(json_t *remote, json_t *seen);
+/* The punctuation and digits of a value, roughly. */
+#define VALUE_BYTES 8
 
-static json_t *unwrap_members(json_t *members, bool array, json_t *seen) {
+typedef struct Unwrapping {
+        json_t *seen; /* [value, bytes] by internalId */
+        size_t room;
+} Unwrapping;
+
+static json_t *unwrap(json_t *remote, Unwrapping *state);
+
+static bool spend(Unwrapping *state, size_t bytes) {
+        state->room -= MIN(bytes, state->room);
+        return state->room > 0;
+}
+
+static json_t *unwrap_members(json_t *members, bool array, Unwrapping *state) {
         _cleanup_json_ json_t *result = array ? json_array() : json_object();
 
         JSON_FOREACH(member, members) {
@@ -13,7 +26,8 @@ static json_t *unwrap_members(json_t *members, bool array, json_t *seen) {
                 if (!array && streq(json_get_string(remote, "type"), "undefined"))
                         continue;
 
-                json_t *value = unwrap(remote, seen);
+                size_t key_bytes = array ? 0 : json_string_length(json_array_get(member, 0));
+                json_t *value = spend(state, key_bytes) ? unwrap(remote, state) : NULL;
                 if (!value)
                         return NULL;
                 if (array)
@@ -24,10 +38,12 @@ static json_t *unwrap_members(json_t *members, bool array, json_t *seen) {
         return TAKE_PTR(result);
 }
 
-static json_t *unwrap(json_t *remote, json_t *seen) {
+static json_t *unwrap(json_t *remote, Unwrapping *state) {
         const char *type = json_get_string(remote, "type"), *id = json_get_string(remote, "internalId");
         json_t *value = json_object_get(remote, "value");
 
+        if (!spend(state, VALUE_BYTES + json_string_length(value)))
+                return NULL;
         if (STR_IN_SET(type, "string", "number", "boolean"))
                 return json_incref(value);
         if (streq(type, "bigint"))
@@ -39,17 +55,26 @@ static json_t *unwrap(json_t *remote, json_t *seen) {
         if (!STR_IN_SET(type, "array", "object"))
                 return json_object();
         /* What occurs twice is spelled out only the first time. */
-        if (id && !value)
-                return json_incref(json_object_get(seen, id));
+        if (id && !value) {
+                const json_t *first = json_object_get(state->seen, id);
 
-        json_t *result = unwrap_members(value, streq(type, "array"), seen);
+                return spend(state, json_integer_value(json_array_get(first, 1)))
+                               ? json_incref(json_array_get(first, 0))
+                               : NULL;
+        }
+
+        size_t before = state->room;
+        json_t *result = unwrap_members(value, streq(type, "array"), state);
         if (id && result)
-                json_object_set(seen, id, result);
+                json_object_set_new(state->seen, id, json_pack("[OI]", result, (json_int_t) (before - state->room)));
         return result;
 }
 
-json_t *bidi_unwrap(json_t *remote) {
-        _cleanup_json_ json_t *seen = json_object();
+json_t *bidi_unwrap(json_t *remote, size_t *room) {
+        Unwrapping state = { json_object(), *room };
+        json_t *value = unwrap(remote, &state);
 
-        return unwrap(remote, seen);
+        json_decref(state.seen);
+        *room = state.room;
+        return value;
 }

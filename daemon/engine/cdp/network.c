@@ -34,24 +34,26 @@ static void on_request(Session *session, json_t *params) {
                                                });
 }
 
+static void emit(Session *session, SurfaceEventType type, const json_t *params) {
+        surface_emit(session->surface, &(SurfaceEvent){ .type = type, .id = json_get_text(params, "requestId") });
+}
+
 static void on_finished(Session *session, json_t *params) {
-        surface_emit(session->surface,
-                     &(SurfaceEvent){ .type = SURFACE_REQUEST_ENDED, .id = json_get_text(params, "requestId") });
+        emit(session, SURFACE_REQUEST_ENDED, params);
+}
+
+static void on_data(Session *session, json_t *params) {
+        emit(session, SURFACE_REQUEST_DATA, params);
 }
 
 /* A fetch that may not be stored ends only when the page reads its body, which many never do. A short one has come
  * with its headers. */
-static bool is_short_and_unstored(json_t *response) {
-        bool unstored = false, is_short = false;
-        const char *name;
-        json_t *value;
+static void on_fetched(Session *session, json_t *params, json_t *headers) {
+        const char *length = headers_get(headers, "content-length");
+        bool is_short = length && strtoul(length, NULL, 10) <= SHORT_BODY;
 
-        json_object_foreach(json_object_get(response, "headers"), name, value)
-                if (strcasecmp(name, "cache-control") == 0)
-                        unstored = strstr(json_string_value(value) ?: "", "no-store");
-                else if (strcasecmp(name, "content-length") == 0)
-                        is_short = strtoul(json_string_value(value) ?: "", NULL, 10) <= SHORT_BODY;
-        return unstored && is_short;
+        if (strstr(headers_get(headers, "cache-control") ?: "", "no-store"))
+                emit(session, is_short ? SURFACE_REQUEST_ENDED : SURFACE_REQUEST_OPEN_ENDED, params);
 }
 
 static void on_response(Session *session, json_t *params) {
@@ -60,9 +62,10 @@ static void on_response(Session *session, json_t *params) {
 
         if (frame)
                 frame->status = json_get_integer(response, "status");
-        else if (streq(json_get_string(response, "mimeType"), "text/event-stream") ||
-                 (streq(json_get_string(params, "type"), "Fetch") && is_short_and_unstored(response)))
+        else if (streq(json_get_string(response, "mimeType"), "text/event-stream"))
                 on_finished(session, params);
+        else if (streq(json_get_string(params, "type"), "Fetch"))
+                on_fetched(session, params, json_object_get(response, "headers"));
 }
 
 static void on_failed(Session *session, json_t *params) {
@@ -98,6 +101,7 @@ static void on_download_progress(Session *session, json_t *params) {
 const EventHandler cdp_network_events[] = {
         { "Network.requestWillBeSent", on_request },
         { "Network.responseReceived", on_response },
+        { "Network.dataReceived", on_data },
         { "Network.loadingFinished", on_finished },
         { "Network.loadingFailed", on_failed },
         { "Browser.downloadWillBegin", on_download },

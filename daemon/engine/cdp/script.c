@@ -23,6 +23,8 @@ static json_t *returned_object(Future *future, json_t *reply, ErrorCode code) {
                 return json_object_get(result, "result");
         if (code == ERROR_STALE_ELEMENT && json_object_get(reply, "error"))
                 reject_gone(future, NULL);
+        else if (strstr(reply_error(reply) ?: "", "stack limit exceeded"))
+                reject_excess(future, reason);
         else
                 reject_script(future, reason);
         return NULL;

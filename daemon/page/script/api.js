@@ -76,6 +76,14 @@ function query(selector) {
     return { numbers: (visible.length > 0 ? visible : all).map(numberOf), visible: visible.length > 0 };
 }
 
+/** For a page that is being left because it loops: a timer or a frame's callback would start the loop again. */
+function dropTimers() {
+    const nothing = () => {};
+    const recent = (/** @type {number} */ last) => Array.from({ length: Math.min(last, 10000) }, (_, i) => last - i);
+    for (const id of recent(setTimeout(nothing))) clearTimeout(id);
+    for (const id of recent(requestAnimationFrame(nothing))) cancelAnimationFrame(id);
+}
+
 const api = {
     walk,
     walkProse,
@@ -99,10 +107,11 @@ const api = {
     linkFrame: numberOf,
     areGone: (/** @type {number[]} */ list) => list.map((number) => !elementOf(number)),
     suspectedHosts: () => hosts.take(),
-    verdict: () => lastGuard?.verdict ?? { outcome: 'none' },
+    verdict: nextVerdict,
     watch: (/** @type {boolean} */ on) => activity.watch(on),
     pulse: (/** @type {number} */ patience) => activity.pulse(patience),
-    place: () => ({ url: location.href, title: tidy(document.title), width: innerWidth, height: innerHeight }),
+    place: () => ({ url: location.href, title: documentTitle(), width: innerWidth, height: innerHeight }),
+    dropTimers,
     extents,
     focused: () => {
         const element = focusedElement();
@@ -139,6 +148,7 @@ const api = {
     inspectList: onElement(inspectList),
     selectNative: onElement(selectNative),
     findOption: onElement(findOption),
+    judgeChoice: onElement(judgeChoice),
 };
 
 // An engine may evaluate the script twice in one document, and the numbers given out so far must stay.

@@ -54,6 +54,12 @@ function isAsAccepted(element) {
     return !last.refused;
 }
 
+/** Gives the daemon the verdict that it has asked for. Only the first counts. @type {(verdict: Verdict) => void} */
+let decide = () => {};
+
+/** It is asked for before a guard is armed. @returns {Promise<Verdict>} */
+const nextVerdict = () => new Promise((resolve) => (decide = resolve));
+
 class Guard {
     /** @type {Guard | null} */
     static current = null;
@@ -66,10 +72,6 @@ class Guard {
     /** @type {DOMRect | null} */
     boxAtPress = null;
     landed = 0;
-    /** @type {(verdict: Verdict) => void} */
-    decide = () => {};
-    /** @type {Promise<Verdict>} */
-    verdict = new Promise((resolve) => (this.decide = resolve));
 
     /**
      * @param {Element | null} target null in a frame that no press is meant for
@@ -102,7 +104,7 @@ class Guard {
     /** @param {string} outcome */
     refuse(outcome) {
         this.swallowing = true;
-        this.decide({ outcome, cover: coverOf(this.underPointer, this.target) });
+        decide({ outcome, cover: coverOf(this.underPointer, this.target) });
     }
 
     /** @param {MouseEvent} event */
@@ -140,7 +142,7 @@ class Guard {
     }
 
     finish() {
-        this.decide({ outcome: 'landed' });
+        decide({ outcome: 'landed' });
         Guard.current = null;
     }
 
@@ -197,7 +199,7 @@ function installGuard() {
  * @param {boolean} resumed
  */
 function arm(target, receiver, clicks, resumed) {
-    disarm();
+    guardedField = null;
     installGuard();
     Guard.current = lastGuard = new Guard(elementOf(target), receiver, clicks, resumed);
 }
@@ -206,7 +208,7 @@ function arm(target, receiver, clicks, resumed) {
 let lastGuard = null;
 
 function disarm() {
-    lastGuard?.decide({ outcome: lastGuard.boxAtPress ? 'landed' : 'none' });
+    decide({ outcome: lastGuard?.boxAtPress ? 'landed' : 'none' });
     Guard.current = lastGuard = guardedField = null;
 }
 

@@ -9,6 +9,8 @@ const CAPTIONS = new Map([
 ]);
 /** The name of something that has no role is only a handle for it. */
 const HANDLE_MAX = 80;
+/** A name is computed on top of the walk's own stack. */
+const NAME_NESTING_MAX = 200;
 
 /**
  * @typedef {object} Naming
@@ -47,6 +49,9 @@ function ownedText(naming) {
  * @returns {string}
  */
 function contentText(element, naming, tag = tagOf(element), look = naming.reading.styles.lookOf(element, tag, null)) {
+    if (naming.reading.nameNesting >= NAME_NESTING_MAX) return '…';
+    naming.reading.nameNesting++;
+
     // A control that turns invisible keeps its name, and so its ref.
     const shown = naming.hidden || element === naming.target || look.visible;
     const assigned = tag === 'slot' ? childrenOf(element) : null;
@@ -62,6 +67,7 @@ function contentText(element, naming, tag = tagOf(element), look = naming.readin
         if (type === TEXT && shown) text += transformed(/** @type {Text} */ (child).data, look.transform);
         else if (type === ELEMENT) text += partText(/** @type {Element} */ (child), naming, look);
     }
+    naming.reading.nameNesting--;
     return look.traits & GENERATES ? text + generatedText(element, '::after') : text;
 }
 

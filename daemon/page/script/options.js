@@ -73,6 +73,15 @@ function selectNative(element, values, apply) {
 
 /** The options that were showing before a list was opened, which cannot be its own. @type {Set<Element>} */
 let optionsShownBefore = new Set();
+/** What the list itself showed then. */
+let shownBefore = '';
+/** The option last found, as it was before its click. @type {{option: Element, label: string, others: string[], multiple: boolean, marked: boolean} | null} */
+let choice = null;
+
+/** @param {Element} list */
+const shownChoice = (list) => (isSecret(list) ? '' : tidy(valueOf(list, 'combobox')));
+/** @param {Element} option */
+const isMarked = (option) => matches(option, '[aria-selected=true], [aria-checked=true]');
 
 /** @param {ParentNode[]} containers */
 function shownOptions(containers) {
@@ -127,6 +136,7 @@ function ownOptions(element) {
 function inspectList(element, value) {
     const open = ownOptions(element).length > 0;
     const expanded = attribute(element, 'aria-expanded') === 'true';
+    shownBefore = shownChoice(element);
     optionsShownBefore = new Set([...(expanded ? [] : shownOptions(allRoots())), ...lookalikeOptions(value)]);
     return {
         native: nativeList(element) !== null,
@@ -155,8 +165,30 @@ function findOption(element, value) {
         return match;
     }
     const multiple = closest(match.option, (each) => attribute(each, 'aria-multiselectable') === 'true') !== null;
-    return {
-        number: numberOf(match.option),
-        chosen: multiple && matches(match.option, '[aria-selected=true], [aria-checked=true]'),
-    };
+    const reading = new Reading();
+    const labelOf = (/** @type {Element} */ option) => nameOf(reading, option, 'option');
+    const { option } = match;
+    choice = { option, label: labelOf(option), others: options.map(labelOf), multiple, marked: isMarked(option) };
+    return { number: numberOf(option), chosen: multiple && choice.marked };
+}
+
+/**
+ * "taken", "refused" or "unseen". Lists show a choice in many ways, and menus in none, so it counts as taken unless
+ * the page says otherwise. A combobox that has closed and looks as before may show it elsewhere.
+ * @param {Element} list
+ */
+function judgeChoice(list) {
+    if (!choice) return 'taken';
+    const { option, label, others, multiple, marked } = choice;
+    const shown = shownChoice(list);
+    if (!multiple && shown !== label && shown !== '' && others.includes(shown)) return 'refused';
+    if (!multiple && shown.includes(label)) return 'taken';
+
+    const unmoved = !multiple && !marked && roleOf(list) === 'combobox' && shown !== '' && shown === shownBefore;
+    // A row that is drawn anew, or used for another option, says nothing.
+    if (!isConnected(option) || !isSeen(option) || nameOf(new Reading(), option, 'option') !== label)
+        return unmoved ? 'unseen' : 'taken';
+    if (isMarked(option)) return 'taken';
+    const unmarked = matches(option, '[aria-selected=false], [aria-checked=false]') && !matches(list, ':read-write');
+    return unmarked ? 'refused' : unmoved ? 'unseen' : 'taken';
 }

@@ -27,7 +27,7 @@ const NEEDS_NAME = words('region form image canvas');
 const REF_IF_NAMED = words('region form tabpanel application canvas');
 const ALWAYS_REF = words('dialog alertdialog video audio');
 /** Beyond this the stack would overflow. The HTML parser itself nests no deeper than 512. */
-const NESTING_MAX = 1200;
+const NESTING_MAX = 600;
 
 /** The letters of icon fonts mean nothing without the font. */
 const ICON_GLYPHS = /\p{Co}/gu;
@@ -84,7 +84,7 @@ class Walk {
      */
     visitChildren(element, tag, look, inherited) {
         const { records } = this;
-        if (this.nesting > NESTING_MAX) return records.addText(' (nested too deeply to read) ', inherited);
+        if (this.nesting >= NESTING_MAX) return records.addText(' (nested too deeply to read) ', inherited);
         this.nesting++;
 
         const root = look.unindexed ? shadowOf(element) : null;
@@ -234,12 +234,15 @@ class Walk {
      * @param {Inherited} inherited
      */
     visitOptions(parent, inherited) {
+        if (this.nesting >= NESTING_MAX) return DONE;
+        this.nesting++;
         for (let child = firstElementOf(parent); child && !this.records.full; child = nextElementOf(child)) {
             const tag = tagOf(child);
             if (attribute(child, 'hidden') !== null) continue;
             if (tag !== 'option' && tag !== 'optgroup') this.visitOptions(child, inherited);
             else this.visitLine(child, tag, nativeRole(child, tag), false, false, inherited);
         }
+        this.nesting--;
         return DONE;
     }
 }
@@ -287,7 +290,7 @@ function walk(options) {
     activity.listen();
     return {
         url: location.href,
-        title: tidy(document.title),
+        title: documentTitle(),
         records: walker.records.all,
         stopped: walker.records.full,
         ...(options.viewport ? scrollExtent() : {}),

@@ -1,0 +1,161 @@
+"""The limits of docs/limits.md that concern tasks and pages, from both sides."""
+
+import pytest
+from harness import PATIENCE, Refused, background, refused, wait_until
+from harness.memory import assert_peak_below, reset_peak
+
+LONG = PATIENCE * 900
+soak = pytest.mark.soak
+
+
+@pytest.fixture(autouse=True)
+def cap(shared):
+    reset_peak(shared)
+    yield
+    assert_peak_below(shared, 150)
+
+
+def nested(tag, levels, content, root="document.body"):
+    """The parser stops at 512 levels, and a script does not."""
+    return f"""<script>{{ let element = {root};
+        for (let i = 0; i < {levels}; i++) element = element.appendChild(document.createElement('{tag}'));
+        element.innerHTML = `{content}` }}</script>"""
+
+
+def test_the_depth_of_the_dom(task, pages):
+    for tag in "div", "blockquote":
+        url = pages.add("<body>" + nested(tag, 590, "Within") + nested(tag, 900, "Beyond") + "<p>After")
+        for text in task.snapshot(url, maxChars=0), task.call("read")["text"]:
+            assert "Within" in text and "Beyond" not in text and "nested too deeply" in text and "After" in text
+
+
+def test_the_depth_of_a_name(task, pages):
+    assert task.snapshot(pages.add(
+        "<button aria-labelledby=a></button><button aria-labelledby=b></button><p hidden id=a><p hidden id=b>"
+        + nested("span", 199, "Within", "a") + nested("span", 5000, "Beyond", "b")
+    )) == 'button "Within" [e1]\nbutton "…" [e2]'
+
+
+def test_deep_documents_in_deep_frames(task, pages):
+    url = pages.add("Innermost")
+    for _ in range(8):
+        url = pages.add("<body>" + nested("li", 500, f'<iframe src="{url}"></iframe>'))
+    task.act("navigate", url=url, waitUntil="load", observe="none", timeoutMs=LONG)
+    wait_until(lambda: "Innermost" in task.call("read", timeoutMs=LONG)["text"], "the innermost frame")
+
+
+def test_the_depth_of_a_result(task):
+    def result(levels):
+        return task.js(f"() => {{ let a = 1; for (let i = 0; i < {levels}; i++) a = {{ a }}; return a }}")
+
+    assert str(result(200)).count("{") == 200
+    for levels in 201, 400, 800:
+        with refused("LIMIT_EXCEEDED", "nested", status="completed"):
+            result(levels)
+    with refused("SCRIPT_ERROR", status="completed"):
+        result(100000)
+    assert task.js("1") == 1
+
+
+def test_a_result_that_repeats_itself(task, engine):
+    doubled = "(n) => { let a = [1]; while (n--) a = [a, a]; return a }"
+    assert task.js(doubled, args=[2]) == [[[1], [1]], [[1], [1]]]
+    if engine == "firefox":  # Chromium spells it out itself, and takes for ever
+        with refused("LIMIT_EXCEEDED", "repeats", status="completed"):
+            task.js(doubled, args=[40])
+
+
+def test_the_depth_of_a_request(shared, task):
+    def send(levels):
+        return shared.send('{"id": "%s", "method": "evaluate", "params": {"expression": "(a) => a.length", "args": %s}}'
+                           % (task.id, "[" * levels + "]" * levels))
+
+    assert send(2000)["data"] == {"result": 1}
+    for levels in 2100, 1000000:
+        assert send(levels)["error"]["actionStatus"] == "not-started"
+
+
+def test_the_size_of_a_request(task):
+    assert task.js("(text) => text.length", args=["x" * 1000000]) == 1000000
+    with refused("LIMIT_EXCEEDED", "8 MiB", status="not-started"):
+        task.js("(text) => text.length", args=["x" * (8 << 20)])
+
+
+@soak
+def test_the_size_of_a_result(task):
+    assert len(task.js("'x'.repeat(10e6)", timeoutMs=LONG)) == 10e6
+    with refused("LIMIT_EXCEEDED", "64 MiB", status="completed"):
+        task.js("'x'.repeat(70e6)", timeoutMs=LONG)
+    assert task.js("console.log('x'.repeat(70e6)); 1", timeoutMs=LONG) == 1
+
+
+def test_a_title_and_a_table(task, pages):
+    def table(rows):
+        cell = "<th colspan=300 rowspan=9999>" + "x" * 1000
+        return pages.add(f"<title>{'t' * 3000}</title><table><tr>{cell}{'<tr>' * rows}")
+
+    reply = task.call("read", url=table(10), format="table", maxChars=0)
+    assert len(reply["columns"]) == 256 and len(reply["rows"]) == 10
+    with refused("LIMIT_EXCEEDED", "span"):
+        task.call("read", url=table(2000), format="table")
+    reply = task.call("read", format="text")
+    assert (reply["text"], len(reply["title"])) == ("[table: too large to lay out]", 2000)
+
+
+def test_routes(task):
+    for number in range(100):
+        task.call("route", url=f"/limit/{number}/", action="block")
+    with refused("LIMIT_EXCEEDED", "100 routes"):
+        task.call("route", url="/limit/more/", action="block")
+
+
+def test_batch_steps(task):
+    step = {"method": "console"}
+    assert len(task.call("batch", steps=[step] * 200)["steps"]) == 200
+    with refused("LIMIT_EXCEEDED", "200", status="not-started"):
+        task.call("batch", steps=[step] * 201)
+
+
+def test_queued_commands(shared, task, pages):
+    signal = pages.add("") + "?queued"
+    first = background(task.js, f"fetch('{signal}', {{ mode: 'no-cors' }}), new Promise(() => {{}})", timeoutMs=LONG)
+    wait_until(lambda: pages.seen(signal.rpartition("/")[2]))
+    waiting = [background(task.call, "console", timeoutMs=LONG) for _ in range(256)]
+    surplus = wait_until(lambda: [each for each in waiting if each.done()])
+    with refused("LIMIT_EXCEEDED", "256", status="not-started"):
+        surplus[0].result()
+    task.call("cancel")
+    assert isinstance(first.exception(), Refused)
+    assert [each for each in waiting if each.exception()] == surplus
+
+
+@soak
+def test_tabs(task, pages):
+    for _ in range(63):
+        task.call("new_tab", timeoutMs=LONG)
+    with refused("LIMIT_EXCEEDED", "64 tabs", status="not-started"):
+        task.call("new_tab")
+    task.snapshot(pages.add("<button onclick=\"window.popup = window.open('')\">Open</button>"))
+    assert "newTabs" not in task.act("click", ref="e1", expectJs="popup.closed", timeoutMs=LONG)
+    assert len(task.call("close_tab")["tabs"]) == 63
+
+
+@soak
+def test_frames(task, pages):
+    task.act("navigate", url=pages.add("<iframe srcdoc=In></iframe>" * 1020), waitUntil="load", observe="none",
+             timeoutMs=LONG)
+    wait_until(lambda: task.snapshot(maxChars=0, timeoutMs=LONG).count('"In"') == 1000, "the frames", 4 * PATIENCE)
+
+
+@soak
+def test_refs_that_no_snapshot_shows(task, pages):
+    task.snapshot(pages.add("<body>"))
+    for turn in range(100):
+        task.js("(turn) => void (document.body.innerHTML = Array.from({ length: 5000 }, (_, i) => "
+                "`<button>${(turn * 5000 + i).toString(2).replaceAll(0, 'a').replaceAll(1, 'b')}</button>`).join(''))",
+                args=[turn])
+        text = task.snapshot(selector="body", maxChars=0, timeoutMs=LONG)
+    assert text.endswith("[e500000]")
+    with refused("STALE_ELEMENT", "no longer there"):
+        task.act("click", ref="e1")
+    task.act("click", ref="e500000")

@@ -1,0 +1,243 @@
+"""Pages that loop, never finish, or flood. Each costs only its own tab, and its task can get out."""
+
+import itertools
+from pathlib import Path
+
+import pytest
+from harness import PATIENCE, Refused, background, refused, wait_until
+from harness.memory import assert_peak_below, reset_peak
+
+LONG = PATIENCE * 900
+soak = pytest.mark.soak
+
+
+def button(script):
+    return f"<button>Go</button><script>document.querySelector('button').onclick = () => {{ {script} }}</script>"
+
+
+@pytest.fixture
+def calm(new_task, shared, pages):
+    """A page of the same site. Afterwards the daemon must still be small."""
+    reset_peak(shared)
+    yield pages.add("Calm")
+    assert_peak_below(shared, 100)
+
+
+def others_go_on(new_task, task, calm):
+    assert new_task().snapshot(calm, timeoutMs=LONG) == '"Calm"'
+    assert task.id in [each["id"] for each in task.daemon.call("list_tasks")["tasks"]]
+
+
+def leaves(task, calm):
+    assert task.act("navigate", url=calm, timeoutMs=LONG)["diff"] == '"Calm"'
+
+
+def start_loop(task, pages, script):
+    """Returns the click that is still waiting, once the page has run into the script."""
+    signal = pages.add("")
+    ask = f"const ask = new XMLHttpRequest(); ask.open('GET', '{signal}?looping', false); ask.send();"
+    task.snapshot(pages.add(button(ask + script)))
+    click = background(task.act, "click", ref="e1", expectText="never", timeoutMs=LONG)
+    wait_until(lambda: pages.seen(f"{signal.rpartition('/')[2]}?looping"), "the click")
+    return click
+
+
+def cancel(task, click):
+    task.call("cancel")
+    with refused("CANCELLED") as caught:
+        click.result()
+    assert caught.value.status != "not-started"
+
+
+def test_a_loop_in_a_click_handler_costs_only_its_tab(new_task, pages, calm):
+    task = new_task()
+    cancel(task, start_loop(task, pages, "for (;;);"))
+    with refused("TIMEOUT", status="not-started"):
+        task.act("click", ref="e1", timeoutMs=200)
+    with refused("TIMEOUT", "close_tab", status="not-started"):
+        task.act("navigate", url=calm, timeoutMs=200)
+    others_go_on(new_task, task, calm)
+    assert task.call("close_tab", timeoutMs=LONG)["tabs"] == []
+    assert task.call("new_tab", url=calm, timeoutMs=LONG)["url"] == calm
+
+
+@pytest.mark.parametrize("script", [
+    "setInterval(() => { for (;;); })",
+    pytest.param("for (;;);", marks=soak),
+    pytest.param("(function again() { Promise.resolve().then(again) })()", marks=soak),
+    pytest.param("(function again() { requestAnimationFrame(again); for (;;); })()", marks=soak),
+    pytest.param("document.body.appendChild(document.createElement('iframe')).srcdoc = '<script>for (;;);<\\/script>'",
+                 marks=soak),
+], ids=["timer", "handler", "microtasks", "animation", "frame"])
+def test_a_page_that_loops_can_be_left(request, task, pages, calm, engine, script):
+    if engine == "firefox" and not request.node.get_closest_marker("soak"):
+        pytest.skip("Firefox takes 20 s to stop a script; the long tests cover it")
+    cancel(task, start_loop(task, pages, script))
+    wait_until(lambda: is_stuck(task), "the loop")
+    leaves(task, calm)
+
+
+def is_stuck(task):
+    try:
+        task.snapshot(timeoutMs=300)
+    except Refused as error:
+        return error.code == "TIMEOUT"
+
+
+@soak
+def test_a_page_that_loops_as_it_loads(new_task, pages, calm):
+    task = new_task()
+    with refused("TIMEOUT"):
+        task.snapshot(pages.add("<script>for (;;);</script>"), timeoutMs=3000)
+    others_go_on(new_task, task, calm)
+    leaves(task, calm)
+
+
+@soak
+def test_a_loop_holds_up_neither_many_tabs_of_its_site_nor_the_end(new_daemon, engine, pages):
+    daemon, calm = new_daemon(f"[browser]\ntype = {engine}\n"), pages.add("Calm")
+    stuck, last, *others = [daemon.task() for _ in range(8)]
+    for other in others:
+        other.snapshot(calm)
+    click = start_loop(stuck, pages, "for (;;);")
+    assert [other.snapshot(timeoutMs=10000) for other in others] == ['"Calm"'] * 6
+    cancel(stuck, click)
+    assert is_stuck(stuck)
+    click = start_loop(last, pages, "for (;;);")
+    stuck.close()
+    assert daemon.call("shutdown", timeoutMs=LONG)["browserClosed"]
+    with refused("CANCELLED"):
+        click.result()
+
+
+def test_a_page_that_streams_for_ever_is_read_and_left(task, pages, calm):
+    def stream(handler):
+        handler.send_response(200)
+        handler.send_header("Content-Type", "text/html; charset=utf-8")
+        handler.end_headers()
+        while not handler.server.stopping.wait(0.05):
+            handler.wfile.write(b"<p>More</p>" + b" " * 2000)
+
+    task.act("navigate", url=pages.route(stream), waitUntil="commit", settle=False)
+    wait_until(lambda: '"More"' in task.snapshot())
+    leaves(task, calm)
+
+
+def test_redirects_without_end_are_a_network_error(task, pages, calm):
+    turns = itertools.count()
+    url = pages.route(lambda handler: handler.answer(status=302, headers={"Location": f"?{next(turns)}"}))
+    with refused("NETWORK_ERROR", "REDIRECT", status="completed"):
+        task.act("navigate", url=url)
+    leaves(task, calm)
+
+
+def test_a_page_that_reloads_without_end_can_be_left(new_task, pages, calm):
+    task, url = new_task(), pages.add("<script>onload = () => location.reload()</script>") + "?again"
+    task.act("navigate", url=url, waitUntil="commit", settle=False)
+    wait_until(lambda: len(pages.seen(url.rpartition("/")[2])) > 3, "the reloads")
+    others_go_on(new_task, task, calm)
+    leaves(task, calm)
+
+
+def test_dialogs_without_end_end_with_their_tab(new_task, pages, calm):
+    task = new_task()
+    task.snapshot(pages.add(button("for (let i = 0; ; i++) alert(i)")))
+    assert task.act("click", ref="e1")["dialog"]["message"] == "0"
+    assert [task.act("dialog", accept=True)["dialog"]["message"] for _ in range(3)] == ["1", "2", "3"]
+    others_go_on(new_task, task, calm)
+    assert task.call("close_tab")["tabs"] == []
+
+
+def test_a_click_opens_one_of_endless_popups(task, pages, calm):
+    task.snapshot(pages.add(button("window.tries = 0; setInterval(() => { tries++; open('') }, 20)")))
+    task.act("click", ref="e1", settle=False, expectJs="tries > 20", timeoutMs=LONG)
+    leaves(task, calm)
+    assert len(task.call("get_browser_state")["tabs"]) == 2
+
+
+def test_a_flood_in_the_console_keeps_the_latest(task, pages, calm):
+    task.snapshot(pages.add(button("for (let i = 0; i < 1100; i++) console.log(i + ' ' + 'x'.repeat(5000))")))
+    task.act("click", ref="e1", settle=False, timeoutMs=LONG)
+    entries = wait_until(lambda: (found := task.call("console", limit=1000)["entries"]) and any(
+        entry["text"].startswith("1099 ") for entry in found) and found, "the last message")
+    assert len(entries) == 1000 and max(len(entry["text"]) for entry in entries) == 2001
+    assert not any(entry["text"].startswith("99 ") for entry in entries)
+
+
+def test_a_logged_value_that_repeats_itself_is_not_spelled_out(task, pages, calm):
+    task.snapshot(pages.add("<script>let a = [1]; for (let i = 0; i < 40; i++) a = [a, a]; console.warn(a)</script>"))
+    wait_until(lambda: any("Array(2)" in entry["text"] for entry in task.call("console")["entries"]), "the message")
+
+
+@soak
+@pytest.mark.parametrize("script, enough", [
+    ("setInterval(() => { for (let i = 0; i < 20; i++) console.log('x'.repeat(10000), n++) }, 50)", 10000),
+    ("for (let i = 0; i < 6; i++) (async () => {"
+     " for (;;) await (await fetch('/share/common-licenses/GPL-3?' + n++)).text() })()", 3000),
+    ("setInterval(() => { document.body.append(document.createElement('iframe')); n++ })", 300),
+    ("setInterval(() => { try { history.pushState(0, '', '?' + n++) } catch {} })", 1000),
+], ids=["console", "network", "frames", "history"])
+def test_a_flood_without_end(new_task, pages, calm, script, enough):
+    task = new_task()
+    task.snapshot(pages.add("<script>var n = 0</script>" + button(script)))
+    task.act("click", ref="e1", settle=False, timeoutMs=LONG)
+    wait_until(lambda: task.js("n", timeoutMs=LONG) > enough, "the flood", 4 * PATIENCE)
+    assert 'button "Go"' in task.snapshot(maxChars=100, timeoutMs=LONG)
+    others_go_on(new_task, task, calm)
+    leaves(task, calm)
+
+
+@soak
+def test_a_stream_that_may_not_be_stored_is_waited_for_while_it_flows(task, pages):
+    def stream(parts):
+        def respond(handler):
+            handler.wfile.write(b"HTTP/1.1 200 OK\r\nCache-Control: no-store\r\nContent-Type: application/json\r\n"
+                                b"Transfer-Encoding: chunked\r\n\r\n")
+            for part in parts:
+                handler.wfile.write(b"1\r\n%c\r\n" % part)
+                handler.server.stopping.wait(0.15)
+            handler.wfile.write(b"0\r\n\r\n")
+
+        return pages.route(respond)
+
+    late = "setTimeout(() => this.after('Late'), 2700)"
+    ignore = f"fetch('{stream(b'1')}').then(r => {{ this.after(r.status); {late} }})"
+    read = f"fetch('{stream(b'12345678')}').then(r => r.json()).then(number => this.after(number))"
+    for script, diff in (ignore, '+ "200"'), (read, '+ "12345678"'):
+        task.snapshot(pages.add(f'<button onclick="{script}">Go</button>'))
+        assert task.act("click", role="button")["diff"] == diff
+
+
+@soak
+def test_downloads_without_end_stop_reaching_the_disk(task, pages, calm):
+    task.snapshot(pages.add(button("""let n = 0; setInterval(() => n < 600 && Object.assign(
+        document.createElement('a'), {
+        href: URL.createObjectURL(new Blob(['x'])), download: `flood-${n++}.txt` }).click(), 120)""")))
+    task.act("click", ref="e1", settle=False)
+    wait_until(lambda: any(each.get("refused") for each in task.call("downloads")["downloads"]), "a refusal", 600)
+    last = next(each for each in task.call("downloads")["downloads"] if each.get("refused"))
+    with refused("LIMIT_EXCEEDED", "500 downloads"):
+        task.call("downloads", wait=True, name=last["name"])
+    directory = Path(task.call("downloads")["directory"])
+    wait_until(lambda: len(list(directory.glob("flood-*"))) == 500, "the earlier downloads")
+    leaves(task, calm)
+
+
+@soak
+def test_a_press_that_races_a_navigation_is_reported_truly(task, pages):
+    away, outcomes = pages.add("Away"), set()
+    for delay in range(0, 240, 2):
+        task.snapshot(pages.add(f"""<button onpointerdown="sessionStorage.pressed = {delay}">Go</button><script>
+            function leave() {{ setTimeout(() => location.replace('{away}'), {delay % 40}) }}</script>"""))
+        ref = task.ref("button")
+        task.js("leave()")
+        status = "completed"
+        try:
+            task.act("click", ref=ref, settle=False)
+        except Refused as error:
+            status = error.status
+        task.act("wait", expectText="Away")
+        pressed = task.js("sessionStorage.pressed") == str(delay)
+        assert status == "unknown" or pressed == (status == "completed"), (delay, status)
+        outcomes.add(status)
+    assert "completed" in outcomes
