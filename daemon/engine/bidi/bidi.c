@@ -81,8 +81,15 @@ static void bidi_quit(Engine *engine) {
         bidi_post(engine, "browser.close", NULL);
 }
 
-/* Firefox writes cookies as they come. */
-static void do_nothing(Surface *surface) {
+/* Firefox writes lasting cookies as they come, but session cookies only with its session, once a tab has changed.
+ * The first tab is no task's, so changing that one shows nowhere. */
+static void bidi_save_logins(Surface *surface) {
+        const Bidi *bidi = (Bidi *) surface->engine;
+
+        if (bidi && bidi->home)
+                bidi_post(surface->engine, "script.evaluate",
+                          json_pack("{ss s{ss} sb}", "expression", "location.replace('about:blank#' + Date.now())",
+                                    "target", "context", bidi->home, "awaitPromise", false));
 }
 
 /* No command stops a script. */
@@ -92,7 +99,7 @@ static void let_script_run(Frame *frame) {
 static const EngineOps ops = {
         .free = bidi_free,
         .quit = bidi_quit,
-        .save_logins = do_nothing,
+        .save_logins = bidi_save_logins,
         .open_context = bidi_open_context,
         .close_context = bidi_close_context,
         .open_tab = bidi_open_tab,
