@@ -32,6 +32,13 @@ void text_add_json(Text *text, const json_t *value) {
                         text_add_json(text, member);
                 }
                 text_add(text, "}");
+        } else if (json_array_size(value) > 0) {
+                text_add(text, "[");
+                JSON_FOREACH(item, (json_t *) value) {
+                        text_add(text, TAKE(separator, ","));
+                        text_add_json(text, item);
+                }
+                text_add(text, "]");
         } else
                 json_dump_callback(value, add_dumped, text, JSON_COMPACT | JSON_ENCODE_ANY);
 }

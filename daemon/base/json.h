@@ -51,7 +51,7 @@ static inline void json_set_integer(json_t *object, const char *key, json_int_t 
 /* Takes the value. If the object then has more than max members, the oldest goes. */
 void json_set_bounded(json_t *object, const char *key, json_t *value, size_t max);
 
-/* Adds the compact form of any value. */
+/* Adds the compact form of any value, with its strings as from text_add_quoted(). */
 void text_add_json(Text *text, const json_t *value);
 
 /* Parses JSON from outside, which may hold what jansson or D-Bus refuse: lone surrogates, NUL and noncharacters

@@ -159,7 +159,7 @@ static void check_round_trips(json_t *params) {
         text_add_json(&text, params);
 
         _cleanup_json_ json_t *expected = json_loads(text.data, 0, NULL), *carried = NULL;
-        require(json_equal(expected, params));
+        require(json_equal(expected, params) && text_is_one_line(text.data));
 
         int r = variant_append(message, ROOM, params, &error);
         require_explained(r, &error);

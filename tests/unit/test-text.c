@@ -10,6 +10,14 @@ static void test_quoting(void **state) {
         assert_made(quote("a\xff\xe5\x88"), "\"a\\ufffd\\ufffd\\ufffd\"");
 }
 
+static void test_json_is_one_line_at_every_depth(void **state) {
+        _cleanup_json_ json_t *value = json_literal("[{'\\u2028': ['\\u0085', [], {}, 1]}, '\\u2029']");
+        Text text = {};
+
+        text_add_json(&text, value);
+        assert_made(text_take(&text), "[{\"\\u2028\":[\"\\u0085\",[],{},1]},\"\\u2029\"]");
+}
+
 static void test_long_quotes_are_cut_between_characters(void **state) {
         _cleanup_(text_clear) Text text = {};
 
@@ -108,6 +116,7 @@ static void test_path_is_within(void **state) {
 int main(void) {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_quoting),
+                cmocka_unit_test(test_json_is_one_line_at_every_depth),
                 cmocka_unit_test(test_long_quotes_are_cut_between_characters),
                 cmocka_unit_test(test_printf_at_every_length),
                 cmocka_unit_test(test_utf8_repair),
