@@ -38,6 +38,9 @@ fuzz-coverage:
 
 fuzzers: $(FUZZERS)
 
+# The mutator is no part of what is explored.
+$(BUILD)/tests/fuzz/mutate.o: override CFLAGS += -fno-sanitize=all
+
 $(BUILD)/libfuzzed.a: $(patsubst %.c,$(BUILD)/%.o,$(FUZZED_SOURCES) $(filter-out tests/fuzz/fuzz-%,$(wildcard tests/fuzz/*.c)))
 	$(RM) $@
 	$(AR) rcs $@ $^
@@ -47,7 +50,7 @@ $(FUZZERS): $(BUILD)/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/mutate.o $(B
 
 # The seeds are named one by one, since the order within a directory differs between machines.
 comma := ,
-FUZZ = mkdir -p $(FUZZ_FINDS)/$* && $< -max_len=8192 -timeout=25 -reload=0 -dict=tests/fuzz/$*.dict \
+FUZZ = mkdir -p $(FUZZ_FINDS)/$* && $< -max_len=8192 -len_control=100 -timeout=25 -reload=0 -dict=tests/fuzz/$*.dict \
 	-artifact_prefix=$(FUZZ_FINDS)/$*- -seed_inputs=$(subst $() ,$(comma),$(sort $(wildcard tests/fuzz/seeds/$*/*)))
 
 run-fuzz-%: $(BUILD)/fuzz-%
