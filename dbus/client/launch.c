@@ -118,11 +118,9 @@ static int ping(Client *client, sd_bus_error *error) {
         _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL;
         _cleanup_free_ char *name = bus_name(client->port);
 
-        /* Peer.Ping would be answered by the bridge at the far end of ssh. This gives an empty list. */
-        int r = sd_bus_message_new_method_call(client->bus, &call, name, BUS_OBJECT, "org.freedesktop.DBus.Properties",
-                                               "GetAll");
-        if (r >= 0)
-                r = sd_bus_message_append(call, "s", "org.freedesktop.DBus.Peer");
+        /* The bridge at the far end of ssh would answer Peer.Ping, and reading properties subscribes to all events. */
+        int r = sd_bus_message_new_method_call(client->bus, &call, name, BUS_OBJECT,
+                                               "org.freedesktop.DBus.Introspectable", "Introspect");
         if (r >= 0)
                 r = sd_bus_message_set_auto_start(call, client->host || geteuid() != 0);
         return r < 0 ? r : sd_bus_call(client->bus, call, 0, error, NULL);
