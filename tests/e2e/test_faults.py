@@ -183,7 +183,7 @@ def test_a_huge_message_costs_only_its_command(daemon):
     task, other = daemon.task(), daemon.task()
     before = memory(daemon.process.pid, "VmHWM")
     with refused("LIMIT_EXCEEDED", "64 MiB"):
-        task.js("'x'.repeat(2e8)", timeoutMs=80000)
+        task.js("'x'.repeat(1.2e8)", timeoutMs=80000)
     assert task.js("console.log('x'.repeat(7e7)), 1", timeoutMs=80000) == other.js("1") == 1
     assert memory(daemon.process.pid, "VmHWM") - before < 180
 

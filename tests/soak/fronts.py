@@ -110,7 +110,7 @@ class Mcp(Front):
         text = "\n".join(part["text"] for part in result["content"])
         if not result["isError"]:
             return text
-        code = "BROWSER_GONE" if "new, empty tab" in text else re.search(r"\b[A-Z_]{7,}\b", text)[0]
+        code = "BROWSER_GONE" if "Earlier refs are void" in text else re.search(r"\b[A-Z_]{7,}\b", text)[0]
         raise refusal(code, re.search(r"not-started|completed|unknown", text)[0], text)
 
     def close(self):

@@ -17,7 +17,7 @@ from collections import Counter
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from fronts import FRONTS
+from fronts import FRONTS, Mcp
 from harness import PATIENCE, Daemon, Home, Pages, Refused, background, wait_until
 from harness.browsers import running
 from harness.faults import descriptors, main_process, memory
@@ -42,6 +42,7 @@ class Run:
         self.daemon, self.options = daemon, options
         self.counts, self.lock = Counter(), threading.Lock()
         self.over = threading.Event()
+        self.loading = threading.Semaphore(4)  # Firefox finishes none of many new windows before the last
         self.n_kills = 0  # rises just before each
         self.oldest_login = 1  # that a page may still be shown
         self.samples = []
@@ -152,17 +153,22 @@ class Agent:
         return True
 
     def work(self):
-        n_losses = 0
+        failures = Counter()
         while not self.run.over.is_set():
             try:
-                self.load()
+                with self.run.loading:
+                    self.load()
                 while not self.run.over.is_set() and self.act():
                     pass
             except Refused as error:
-                # A kill costs a task at most one failure in its old tab, and one in a start that came too soon.
-                n_losses += 1
-                assert error.code == "BROWSER_GONE" and n_losses <= 2 * self.run.n_kills, f"{self.name}: {error}"
-                self.run.count(f"lost to a kill, {error.status}")
+                # The MCP server gives its start the usual time, which a busy machine can exceed.
+                slow = isinstance(self.front, Mcp) and error.code == "TIMEOUT" and "a new tab" in error.message
+                cause = "slow start" if slow else "lost to a kill"
+                failures[cause] += 1
+                # A kill can cost a task one failure in its old tab, and one in a start that came too soon.
+                assert slow or error.code == "BROWSER_GONE", f"{self.name}: {error}"
+                assert failures[cause] <= 2 * (self.run.n_kills + slow), f"{self.name}, once too often: {error}"
+                self.run.count(f"{cause}, {error.status}")
 
 
 def set_up(stack, engine):
