@@ -60,6 +60,9 @@ static Future *begin(const char *name, Frame *frame) {
         ON("dialog", ops->answer_dialog(surface, true, NULL));
         ON("close", ops->close_tab(engine, surface->id));
         ON("press", press(frame));
+        ON("grip", ops->input(frame, &(InputEvent){ .type = INPUT_DOWN, .buttons = 1, .unaimed = true }, 1));
+        ON("drop", ops->input(frame, &(InputEvent){ .type = INPUT_UP, .unaimed = true }, 1));
+        ON("insert", ops->input(frame, &(InputEvent){ .type = INPUT_TEXT, .text = "é" }, 1));
         ON("intercept", intercept(surface));
         ON("body", read_body(engine));
         ON("emulate", emulate(surface));

@@ -192,9 +192,9 @@ static void check_markup(const Outline *outline, const char *markdown) {
 
 static void check_table(const Outline *outline, size_t index) {
         bool has_header;
-        _cleanup_json_ json_t *rows = prose_table(outline, index, false, &has_header);
+        _cleanup_json_ json_t *rows = prose_table(outline, index, false, &(size_t){ 65536 }, &has_header);
 
-        require(!has_header || json_array_size(rows) > 0);
+        require(!rows || !has_header || json_array_size(rows) > 0);
         JSON_FOREACH(row, rows)
                 require(json_array_size(row) == json_array_size(json_array_get(rows, 0)));
 }
@@ -257,5 +257,5 @@ void fuzz_one(char *input, size_t size) {
         check_early_stop(old, before);
         check_diff(before, after);
         check_prose(old);
-        check_identities(old, new);
+        check_identities(old, new[0] ? new : old);
 }

@@ -17,12 +17,14 @@
 
 static sd_bus *bus;
 
-/* A message needs a connection, though nothing is sent. */
+/* A message needs a connection, and one with descriptors a peer that has agreed to them. Nothing is sent. */
 void fuzz_set_up(void) {
+        static const char agreement[] = "DATA\r\nOK 0123456789abcdef0123456789abcdef\r\nAGREE_UNIX_FD\r\n";
         int fds[2];
 
         require(socketpair(AF_UNIX, SOCK_STREAM, 0, fds) == 0 && sd_bus_new(&bus) >= 0);
         require(sd_bus_set_fd(bus, fds[0], fds[0]) >= 0 && sd_bus_start(bus) >= 0);
+        require(write(fds[1], agreement, strlen(agreement)) > 0 && sd_bus_can_send(bus, 'h') > 0);
 }
 
 static sd_bus_message *new_message(void) {
@@ -49,6 +51,8 @@ static bool append_basic(sd_bus_message *message, char type, const char *word) {
 
         if (strchr("sog", type))
                 return sd_bus_message_append(message, signature, word) >= 0;
+        if (type == 'h')
+                return sd_bus_message_append(message, signature, STDERR_FILENO) >= 0;
         if (type == 'd')
                 return sd_bus_message_append(message, signature, strtod(word, NULL)) >= 0;
         if (strchr("xt", type))
