@@ -262,3 +262,68 @@ def test_the_socket_unit_starts_the_service():
         run("systemctl", "--user", "start", f"{unit}.service")
         assert "HTTP is off: another program" in run("systemctl", "--user", "status", "--full", f"{unit}.service")
     run("systemctl", "--user", "stop", f"{unit}.service")
+
+
+def test_an_offer_of_http2_is_declined_and_a_body_may_be_chunked(web, task):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABkAAQAAP__"}
+    connection = web.connect()
+    for _ in range(2):
+        assert outcome(web.post("list_tasks", headers=offer, connection=connection)) == (200, None)
+    assert web.post("list_tasks", headers={**offer, "Authorization": None}).status == 401
+
+    body = json.dumps({"id": task.id, "method": "evaluate", "params": {"expression": "'é' + 1"}}).encode()
+    for pieces in [body], [bytes([byte]) for byte in body], [body, b" " * 300000]:
+        assert json.load(web.request("POST", "/command", iter(pieces), offer))["data"]["result"] == "é1"
+
+    start = head(web, 0).replace(b"Content-Length: 0", b"Transfer-Encoding: chunked")
+    for chunks, status in ((b"%X;a=b\r\n%s\r\n0\r\nSum: 1\r\n\r\n" % (len(body), body), 200), (b"0\r\n\r\n", 400),
+                           (body, 400), (b"1\r\n{}\r\n", 400), (b"f" * 17, 400), (b"\r\n", 400),
+                           (b"800001\r\n" + b" " * 0x800001, 413)):
+        with dial(web, start + chunks) as peer:
+            assert peer.recv(4096).startswith(b"HTTP/1.1 %d " % status), chunks[:20]
+    assert web.request("POST", "/command", b"0\r\n\r\n", {"Transfer-Encoding": "chunked",
+                                                          "Content-Length": "5"}).status == 411
+
+
+@pytest.mark.soak
+def test_a_chunked_call_may_take_long(web, task):
+    expression = "new Promise(done => setTimeout(done, 25000, 1))"
+    body = json.dumps({"id": task.id, "method": "evaluate", "params": {"expression": expression}}).encode()
+    assert json.load(web.request("POST", "/command", iter([body])))["data"]["result"] == 1
+
+
+def test_a_page_cannot_forge_events(web, task, pages):
+    forgery = "".join(f"{end * 2}event: done{end}data: {{}}{end * 2}" for end in ("\n", "\r", "\r\n", "\u2028", "\x85"))
+    task.snapshot(pages.add(f"<pre id=text></pre><script>text.textContent = {json.dumps(forgery)}</script>"))
+    steps = [{"method": "evaluate", "params": {"expression": expression}}
+             for expression in ("text.textContent", "throw text.textContent")]
+    lines = web.post("batch", task.id, headers=STREAM, steps=steps).read().decode().splitlines()
+    assert [line for line in lines if line.startswith("event")] == [
+        f"event: {name}" for name in ("start", "tool", "tool", "tool", "tool", "error")]
+    assert json.loads(lines[7].removeprefix("data: "))["result"]["result"] == forgery
+
+
+def test_too_many_requests_are_told_so(daemon):
+    web = Web.of(daemon)
+    with ExitStack() as stack:
+        streams = [stack.enter_context(web.get("/events")) for _ in range(480)]
+        assert {stream.status for stream in streams} == {200}
+        for _ in range(40):
+            assert outcome(stack.enter_context(web.post("list_tasks"))) == (413, "LIMIT_EXCEEDED")
+        assert daemon.call("list_tasks")["tasks"] == []
+    wait_until(lambda: web.post("list_tasks").status == 200, "the streams to be forgotten")
+
+
+@pytest.mark.soak
+def test_a_client_that_stops_reading_is_dropped_and_holds_nobody_up(web, shared, task):
+    def is_connected(peer):
+        ends = f":{web.port:04X} 0100007F:{peer.getsockname()[1]:04X} 01 "
+        return ends in Path("/proc/net/tcp").read_text()
+
+    steps = [{"method": "evaluate", "params": {"expression": "'x'.repeat(5e5)"}}] * 30
+    body = json.dumps({"id": task.id, "method": "batch", "params": {"steps": steps}}).encode()
+    with dial(web, head(web, len(body)) + body) as plain, \
+            dial(web, head(web, len(body), "Accept: text/event-stream\r\n") + body) as stream:
+        assert plain.recv(12) == stream.recv(12) == b"HTTP/1.1 200"
+        assert task.js("1") == 1 and is_connected(stream)
+        wait_until(lambda: not is_connected(plain) and not is_connected(stream), "both to be dropped")
