@@ -83,7 +83,7 @@ static int scroll_pane(Request *request, Tab *tab, Frame *start, unsigned node) 
                                     json_get_number(request->params, "amount")),
                         &result);
         if (r >= 0 && json_object_get(result, "frame"))
-                r = script_link_children(request, tab, frame);
+                r = script_link_children(request, tab, frame, FOREVER);
         if (r < 0)
                 return r;
 

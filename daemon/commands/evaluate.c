@@ -43,7 +43,7 @@ static int find_frame(Request *request, Tab *tab, Frame **ret) {
 
         int r = element_locate_by(request, tab, &(TargetKeys){ .selector = "frame" }, &holder);
         if (r >= 0)
-                r = script_link_children(request, tab, holder->frame);
+                r = script_link_children(request, tab, holder->frame, FOREVER);
         if (r < 0)
                 return r;
 

@@ -45,6 +45,7 @@ struct Frame {
         unsigned n_aborts;  /* navigations that left the document in place, such as downloads */
         unsigned status;    /* of the document's HTTP response, or 0 */
         char *failure;      /* why the latest navigation gave an error page, in the browser's words */
+        json_t *outcomes;   /* whether each of the latest navigations arrived, by id, if the engine has ids */
 
         void *link;    /* the engine's connection to the frame */
         json_t *notes; /* an object for whatever else the engine must remember */
@@ -183,7 +184,8 @@ typedef struct EngineOps {
         Future *(*delete_cookies)(Engine *engine, const char *context, json_t *cookies);
 
         /* Done once the navigation has started, or later. Its course shows in the top frame, except that the value
-         * of navigate() may be a string, the browser's reason for not arriving; or true, if it may yet give no page. */
+         * of navigate() may be a string, the browser's reason for not arriving; true, if it may yet give no page; or
+         * {id}, by which it will show among the frame's outcomes. */
         Future *(*navigate)(Surface *surface, const char *url);
         Future *(*reload)(Surface *surface);
         /* Fails with ACTION_FAILED if the history ends there. */

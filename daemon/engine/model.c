@@ -1,5 +1,7 @@
 #include "engine/model.h"
 
+#define OUTCOMES_MAX 16
+
 void engine_init(Engine *engine, const EngineOps *ops, Wire *wire, const WireHandlers *handlers,
                  const EngineOptions *options) {
         *engine = (Engine){
@@ -93,6 +95,7 @@ static Frame *add_frame(Surface *surface, Frame *parent, const char *id) {
         frame->link = parent ? parent->link : NULL;
         frame->id = xstrdup(id);
         frame->notes = json_object();
+        frame->outcomes = json_object();
         TAILQ_INSERT_TAIL(&surface->frames, frame, surface_link);
         surface->n_frames++;
         return frame;
@@ -220,6 +223,7 @@ void frame_unref(Frame *frame) {
                 free(frame->url);
                 free(frame->failure);
                 json_decref(frame->notes);
+                json_decref(frame->outcomes);
                 free(frame);
                 frame = parent;
         }
@@ -268,6 +272,11 @@ void frame_wish_navigation(Frame *frame) {
 void frame_abort_navigation(Frame *frame) {
         frame->navigating_until = 0;
         frame->n_aborts++;
+}
+
+void frame_note_outcome(Frame *frame, const char *id, bool arrived) {
+        if (!json_object_get(frame->outcomes, id))
+                json_set_bounded(frame->outcomes, id, json_boolean(arrived), OUTCOMES_MAX);
 }
 
 void frame_commit(Frame *frame, const char *url, bool new_document) {

@@ -68,6 +68,7 @@ void frame_set_document(Frame *frame, bool present);
 void frame_start_navigation(Frame *frame);
 void frame_wish_navigation(Frame *frame);
 void frame_abort_navigation(Frame *frame);
+void frame_note_outcome(Frame *frame, const char *id, bool arrived);
 void frame_commit(Frame *frame, const char *url, bool new_document);
 
 /* The surface is NULL for a download in a tab that is not ours. */

@@ -14,7 +14,7 @@ static Point point_from(const json_t *spot) {
 static int pass_to_parent(Request *request, Element *element, Frame *frame, json_t **result) {
         _cleanup_json_ json_t *inner = TAKE_PTR(*result);
 
-        int r = frame->owner ? 0 : script_link_children(request, element->tab, frame->parent);
+        int r = frame->owner ? 0 : script_link_children(request, element->tab, frame->parent, FOREVER);
         if (r < 0)
                 return r;
         return element_await(request, element,

@@ -7,6 +7,8 @@
 #define FRAME_PATIENCE (1500 * MSEC)
 /* How long a frame that has committed gets to start the page script. */
 #define FRAME_START_PATIENCE (200 * MSEC)
+/* On a busy page with hundreds of frames, finding the element of each takes long. The rest count as loading. */
+#define LINK_PATIENCE (5 * SEC)
 /* Each pass uncovers one more level of closed shadow roots. */
 #define CLOSED_LEVELS_MAX 16
 #define FRAME_DEPTH_MAX 64
@@ -130,11 +132,13 @@ static int send_child(Capture *capture, Walk *walk, Frame *child) {
 }
 
 static int send_children(Capture *capture, Frame *parent, Node *nodes, size_t n, Walk **walks, size_t *n_walks) {
+        usec_t until = request_bound(capture->request, now() + LINK_PATIENCE);
+
         for (Node *node = nodes; node < nodes + n; node++) {
                 if (!is_frame(node))
                         continue;
 
-                int r = *n_walks == 0 ? script_link_children(capture->request, capture->tab, parent) : 0;
+                int r = *n_walks == 0 ? script_link_children(capture->request, capture->tab, parent, until) : 0;
                 Walk *walk = ARRAY_APPEND(*walks, *n_walks);
                 Frame *child = script_find_child(parent, node->number);
                 bool loading = !child || (!child->url && frame_is_navigating(child));

@@ -67,7 +67,7 @@ int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
 
                 int r = script_call(request, tab, frame, &focused, "focused", "[]");
                 if (r >= 0)
-                        r = script_link_children(request, tab, frame);
+                        r = script_link_children(request, tab, frame, FOREVER);
                 if (r < 0 && !script_lost_document(request, r))
                         return r;
 

@@ -161,9 +161,31 @@ static int await_outcome(Request *request, Tab *tab, Departure departure, const 
                                                      : arrive(request, tab, departure, false);
 }
 
+/* The page that is being left can commit a navigation of its own first, or start one that wins. */
+static int await_own_commit(Request *request, Tab *tab, const char *id) {
+        const json_t *outcomes = tab->surface->top->outcomes;
+        uint64_t document = tab->surface->top->document;
+        usec_t until = FOREVER;
+        int r = 1;
+
+        while (r > 0 && !json_object_get(outcomes, id)) {
+                /* Nothing is told of a navigation that loses at the last moment. */
+                if (until == FOREVER && tab->surface->top->document && tab->surface->top->document != document)
+                        until = now() + LOAD_MAX;
+                r = request_wait(request, &tab->surface->changed, until, "the page to arrive");
+        }
+        if (r < 0)
+                return give_up(request, tab, r);
+        if (json_is_true(json_object_get(outcomes, id)))
+                return 0;
+        return request_fail(request, ERROR_NETWORK_ERROR,
+                            "The page navigated by itself, and that took the place of this navigation. Try again, or "
+                            "use close_tab and new_tab.");
+}
+
 int navigate_to(Request *request, Tab *tab, const char *given) {
         _cleanup_free_ char *url = NULL;
-        _cleanup_json_ json_t *failure = NULL;
+        _cleanup_json_ json_t *course = NULL;
 
         int r = policy_check_url(tab->set->config, given, &url, &request->error);
         if (r >= 0)
@@ -174,15 +196,18 @@ int navigate_to(Request *request, Tab *tab, const char *given) {
         Departure departure = depart(tab);
         request->status = ACTION_UNKNOWN;
         tab->watch.settled = false;
-        r = future_await(request, tab_ops(tab)->navigate(tab->surface, url), "the server to answer", &failure);
+        r = future_await(request, tab_ops(tab)->navigate(tab->surface, url), "the server to answer", &course);
         if (r == -ERROR_TIMEOUT && tab->surface->top->navigating_until != FOREVER) /* no server has been asked */
                 tab->watch.stuck = tab->surface->top->document;
         if (r < 0)
                 return give_up(request, tab, r);
         request->status = ACTION_COMPLETED;
-        if (json_is_string(failure))
-                return explain_failure(request, tab, departure, url, json_string_value(failure));
-        return failure ? await_outcome(request, tab, departure, url) : arrive(request, tab, departure, false);
+        if (json_is_string(course))
+                return explain_failure(request, tab, departure, url, json_string_value(course));
+        if (json_is_true(course))
+                return await_outcome(request, tab, departure, url);
+        r = course ? await_own_commit(request, tab, json_get_text(course, "id")) : 0;
+        return r < 0 ? r : arrive(request, tab, departure, false);
 }
 
 int navigate_reload(Request *request, Tab *tab) {

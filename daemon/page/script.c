@@ -30,7 +30,7 @@ static int link_child(Request *request, Tab *tab, Frame *frame) {
 }
 
 /* Only those that are there now, since a page can add frames faster than they are linked. */
-int script_link_children(Request *request, Tab *tab, Frame *parent) {
+int script_link_children(Request *request, Tab *tab, Frame *parent, usec_t until) {
         _cleanup_free_ Frame **unlinked = NULL;
         Frame *frame;
         size_t n = 0;
@@ -41,7 +41,7 @@ int script_link_children(Request *request, Tab *tab, Frame *parent) {
                         if (frame->parent == parent && !frame->owner)
                                 *ARRAY_APPEND(unlinked, n) = frame_ref(frame);
         for (size_t i = 0; i < n; i++) {
-                if (r >= 0)
+                if (r >= 0 && now() < until)
                         r = link_child(request, tab, unlinked[i]);
                 frame_unref(unlinked[i]);
         }

@@ -12,8 +12,8 @@ Future *script_send(Tab *tab, Frame *frame, const char *function, const char *fo
 /* Waits until the page script runs in the frame. Returns 0 if the time comes first, or the frame is gone. */
 int script_await(Request *request, Frame *frame, usec_t until);
 
-/* Finds out which elements hold the frame's children. */
-int script_link_children(Request *request, Tab *tab, Frame *parent);
+/* Finds out which elements hold the frame's children, as far as it gets until the given time. */
+int script_link_children(Request *request, Tab *tab, Frame *parent, usec_t until);
 /* After that: the child that an element holds, or NULL. */
 Frame *script_find_child(const Frame *parent, unsigned owner);
 

@@ -20,7 +20,7 @@ static int pass_to_top(Request *request, Tab *tab, Frame *frame, json_t **boxes)
         for (; r >= 0 && frame->parent; frame = frame->parent) {
                 _cleanup_json_ json_t *inner = TAKE_PTR(*boxes);
 
-                r = frame->owner ? 0 : script_link_children(request, tab, frame->parent);
+                r = frame->owner ? 0 : script_link_children(request, tab, frame->parent, FOREVER);
                 if (r >= 0)
                         r = script_call(request, tab, frame->parent, boxes, "boxesThrough", "[iO]", frame->owner,
                                         inner);

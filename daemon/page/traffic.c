@@ -88,8 +88,10 @@ void traffic_end(Traffic *traffic, const char *id) {
 }
 
 void traffic_doubt(Traffic *traffic, const char *id) {
+        usec_t until = now() + SILENCE_MAX;
+
         if (json_object_get(traffic->open, id))
-                json_set_integer(traffic->doubted, id, (json_int_t) (now() + SILENCE_MAX));
+                json_set_integer(traffic->doubted, id, (json_int_t) until);
 }
 
 void traffic_note_data(Traffic *traffic, const char *id) {

@@ -82,6 +82,7 @@ static void on_navigated(Session *session, json_t *params) {
                 return;
         frame_remove_children(frame);
         frame_commit(frame, url, true);
+        frame_note_outcome(frame, json_get_text(info, "loaderId"), true);
         json_object_del(frame->notes, "request");
         if (streq(json_get_string(params, "type"), "BackForwardCacheRestore")) {
                 frame->phase = LOAD_FINISHED;

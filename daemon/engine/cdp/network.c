@@ -72,6 +72,8 @@ static void on_failed(Session *session, json_t *params) {
         Frame *frame = frame_navigating_by(session, params);
 
         on_finished(session, params);
+        if (json_get_bool(params, "canceled") && streq(json_get_string(params, "type"), "Document"))
+                frame_note_outcome(session->surface->top, json_get_text(params, "requestId"), false);
         if (!frame)
                 return;
         if (json_get_bool(params, "canceled"))

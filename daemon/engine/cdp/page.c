@@ -12,8 +12,9 @@ Future *cdp_activate_tab(Surface *surface) {
 
 static void decode_navigation(Future *future, json_t *reply) {
         const char *reason = reply_error(reply) ?: json_get_string(json_object_get(reply, "result"), "errorText");
+        json_t *id = json_object_get(json_object_get(reply, "result"), "loaderId");
 
-        future_resolve(future, isempty(reason) ? NULL : json_string(reason));
+        future_resolve(future, !isempty(reason) ? json_string(reason) : id ? json_pack("{sO}", "id", id) : NULL);
 }
 
 typedef struct Departure {
