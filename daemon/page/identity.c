@@ -136,7 +136,7 @@ static size_t identifying_length(Crowd *crowd, const char *key, Leniency lenienc
                         shared = MAX(shared, common_length(*other, key));
                 }
 
-        const char *row = strchr(key, '\f') + 1, *end = row;
+        const char *row = strrchr(key, '\f') + 1, *end = row; /* a name may hold one too, but no row */
         while (*end && (end <= key + shared || !has_letters(row, end)))
                 end = strchr(end, '\r') + 1;
         /* Where the whole key is needed, so is its end. */
