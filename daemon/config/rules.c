@@ -137,6 +137,11 @@ static bool reroutes(const char *argument) {
                startswith(name, "host-resolver-rules") || startswith(name, "host-rules");
 }
 
+/* Of its name, which is all that a message shows. */
+static int switch_length(const char *argument) {
+        return (int) strspn(argument, "abcdefghijklmnopqrstuvwxyz-");
+}
+
 int rules_add_switches(Strv *arguments, const Config *config, const Strv *extra_args, Error *error) {
         const char *own_rules = NULL;
 
@@ -144,12 +149,12 @@ int rules_add_switches(Strv *arguments, const Config *config, const Strv *extra_
                 if (config->proxy.host && reroutes(argument))
                         return error_set(error, ERROR_BROWSER_CONFLICT,
                                          "%.*s in extraArgs would take requests past the proxy. Remove one of them.",
-                                         (int) strcspn(argument, "="), argument);
+                                         switch_length(argument), argument);
                 if (policy_lists_hosts(config) && reroutes(argument))
                         return error_set(error, ERROR_BROWSER_CONFLICT,
                                          "%.*s in extraArgs would take requests past allowHosts and denyHosts. "
                                          "Remove it, or those lists.",
-                                         (int) strcspn(argument, "="), argument);
+                                         switch_length(argument), argument);
                 own_rules = startswith(argument, RESOLVER_SWITCH) ?: own_rules;
         }
 
