@@ -2,17 +2,22 @@
 
 #include <ctype.h>
 
+#include "base/strv.h"
 #include "page/prose.h"
 
 static bool wants_space(const Text *line) {
         return line->length == 0 || !strchr(" \n", line->data[line->length - 1]);
 }
 
+static bool is_plain(unsigned char c) {
+        return isalnum(c) || c >= 0x80;
+}
+
 /* Whether the character would mean something where it is, in a line that has the given start. */
 static bool is_markup(const Text *line, const char *p) {
         size_t start = line->length;
 
-        if (isalnum((unsigned char) *p) || *p == ' ')
+        if (is_plain(*p))
                 return false;
         if (strchr("\\`*[]<~|", *p))
                 return true;
@@ -30,13 +35,17 @@ static bool is_markup(const Text *line, const char *p) {
 }
 
 static void add_words(Text *line, const char *words, bool markdown) {
-        for (const char *p = words; *p; p++) {
+        for (const char *p = words; *p;) {
                 bool space = *p == ' ' || *p == '\n';
+                size_t n = 1;
 
                 if (markdown && !space && is_markup(line, p))
                         text_add(line, "\\");
+                while (!space && is_plain(p[n]))
+                        n++;
                 if (!space || wants_space(line))
-                        text_add_bytes(line, space ? " " : p, 1);
+                        text_add_bytes(line, space ? " " : p, n);
+                p += n;
         }
 }
 
@@ -83,18 +92,27 @@ static void add_code(Text *line, const char *code) {
         text_printf(line, "%s%s%s%s%s", fence, padding, code, padding, fence);
 }
 
+static bool may_stand_in_address(unsigned char c) {
+        return is_plain(c) || (ispunct(c) && !strchr("()<>\\|`", c));
+}
+
 static void add_link(Text *line, const char *opening, const char *label, const char *url) {
         /* An exclamation mark before a link would make it an image. */
         if (line->length > 0 && line->data[line->length - 1] == '!') {
                 text_truncate(line, line->length - 1);
                 text_add(line, "\\!");
         }
-        text_printf(line, "%s%s](", opening, label);
-        for (const char *p = url; *p; p++)
-                if (strchr("()<>\\|` ", *p) || iscntrl((unsigned char) *p))
-                        text_printf(line, "%%%02X", *p);
-                else
-                        text_add_bytes(line, p, 1);
+        STRV_FOREACH(part, STRV(opening, label, "]("))
+                text_add(line, part);
+        for (const char *p = url; *p;) {
+                const char *start = p;
+
+                while (may_stand_in_address(*p))
+                        p++;
+                text_add_bytes(line, start, p - start);
+                if (*p)
+                        text_printf(line, "%%%02X", *p++);
+        }
         text_add(line, ")");
 }
 

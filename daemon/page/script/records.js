@@ -19,6 +19,8 @@ class Records {
     textDepth = 0;
     textPreformatted = false;
     lastSurroundings = '';
+    /** @type {Map<string, string>} */
+    addresses = new Map();
 
     /**
      * @param {Reading} reading
@@ -73,15 +75,33 @@ class Records {
         } else if (role === 'iframe' || this.options.numberAll) record += `\t-${numberOf(element)}\t${states}\t`;
         else if (states || value) record += `\t\t${states}\t`;
 
-        const address = this.options.urls && role === 'link' ? addressOf(element) : '';
+        const address = this.options.urls && role === 'link' ? this.addressOf(element) : '';
         if (value || address) record += `\t${field(value)}\t${field(address)}`;
         const size = name === '' && !hasRef ? -3 : role.length + name.length + value.length + (hasRef ? 6 : 0);
         this.add(`${record}\n`, size);
     }
+
+    /** Resolving is slow, and the links of a long page mostly differ in their fragments alone. @param {Element} link */
+    addressOf(link) {
+        const given = attribute(link, 'href');
+        if (given === null || !(link instanceof HTMLAnchorElement)) return resolvedAddress(link);
+
+        const fragment = PLAIN_FRAGMENT.exec(given)?.[1] ?? '';
+        const stem = given.slice(0, given.length - fragment.length);
+        let address = this.addresses.get(stem);
+        if (address === undefined) {
+            const whole = link.href;
+            this.addresses.set(stem, (address = whole.slice(0, whole.length - fragment.length)));
+        }
+        return address + fragment;
+    }
 }
 
+/** One that resolving leaves as it is. */
+const PLAIN_FRAGMENT = /#([\w.:-]+)$/;
+
 /** @param {Element} link */
-function addressOf(link) {
+function resolvedAddress(link) {
     if (link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement) return link.href;
     if (!(link instanceof SVGAElement)) return '';
     return Object.assign(document.createElement('a'), { href: link.href.baseVal }).href;

@@ -84,8 +84,9 @@ class ProseRecords extends Records {
  * The fields after the role. What Markdown needs to know goes into the states.
  * @param {Element} element
  * @param {string} role
+ * @param {Records} records
  */
-function proseFields(element, role) {
+function proseFields(element, role, records) {
     /** @param {string} name */
     const count = (name) => Math.max(1, parseInt(attribute(element, name) ?? '') || 1);
     switch (role) {
@@ -104,7 +105,7 @@ function proseFields(element, role) {
         case 'iframe':
             return `\t\t-${numberOf(element)}`;
         case 'link':
-            return `\t${tidy(attribute(element, 'aria-label') ?? '')}\t\t\t\t\t${field(addressOf(element))}`;
+            return `\t${tidy(attribute(element, 'aria-label') ?? '')}\t\t\t\t\t${field(records.addressOf(element))}`;
         case 'image': {
             const source = element instanceof HTMLImageElement ? element.currentSrc || element.src : '';
             return `\t${tidy(attribute(element, 'alt') ?? '')}\t\t\t\t\t${/^https?:/.test(source) ? field(source) : ''}`;
@@ -140,7 +141,7 @@ class ProseWalk extends Walk {
         // A mark cannot reach across blocks.
         if (MARKING_ROLES.has(role) && findIn(element, 'p, div, li, table, pre, h1, h2, h3')) return '';
         if (role === 'row' || role === 'cell') return this.inTable ? role : '';
-        if (role === 'link') return /^(?!javascript:|data:)./.test(addressOf(element)) ? role : '';
+        if (role === 'link') return /^(?!javascript:|data:)./.test(this.prose.addressOf(element)) ? role : '';
         return look.visible || !LEAF_TAGS.has(tag) ? role : '';
     }
 
@@ -187,7 +188,7 @@ class ProseWalk extends Walk {
         const { prose, inTable } = this;
         const indivisible = DIVISIBLE_ROLES.has(role) ? 0 : 1;
 
-        prose.addElement(outer.depth, role, proseFields(element, role));
+        prose.addElement(outer.depth, role, proseFields(element, role, prose));
         prose.indivisible += indivisible;
         this.inTable ||= role === 'table';
         if (MARKING_ROLES.has(role)) this.marks.add(role);
