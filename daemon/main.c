@@ -9,6 +9,7 @@
 #include "base/version.h"
 #include "browser/checkup.h"
 #include "browser/display.h"
+#include "browser/sweep.h"
 #include "commands/dispatch.h"
 #include "config/runtime.h"
 #include "frontend/bus.h"
@@ -22,19 +23,20 @@
 #define EXIT_USAGE 2
 #define EXIT_CONFIG 6
 
-static const char usage[] = "Usage: browserused [--port N] [--system] [--check]\n"
+static const char usage[] = "Usage: browserused [--port N] [--system] [--check | --sweep]\n"
                             "\n"
                             "Serves a browser over D-Bus and HTTP. systemd or `browserusectl open` starts it for you.\n"
                             "\n"
                             "  --port N    The instance's number (default 10049)\n"
                             "  --system    Serve the system bus instead of the session bus\n"
                             "  --check     Try the INI and the browser for `browserusectl doctor`, and exit\n"
+                            "  --sweep     End what is left in the instance's unit; systemd runs this last\n"
                             "  --version   Show the version\n"
                             "  --help      Show this text\n";
 
 typedef struct Daemon {
         unsigned port;
-        bool system, check;
+        bool system, check, sweep;
         int lock;
         Instance *instance;
         BusServer *server;
@@ -53,9 +55,13 @@ static void daemon_clear(Daemon *daemon) {
 /* Returns 0 if there is nothing more to do. */
 static int parse_arguments(Daemon *daemon, int argc, char **argv, Error *error) {
         static const struct option options[] = {
-                { "port", required_argument, NULL, 'p' }, { "system", no_argument, NULL, 's' },
-                { "check", no_argument, NULL, 'c' },      { "version", no_argument, NULL, 'v' },
-                { "help", no_argument, NULL, 'h' },       {},
+                { "port", required_argument, NULL, 'p' },
+                { "system", no_argument, NULL, 's' },
+                { "check", no_argument, NULL, 'c' },
+                { "version", no_argument, NULL, 'v' },
+                { "help", no_argument, NULL, 'h' },
+                { "sweep", no_argument, NULL, 'w' },
+                {},
         };
         int c;
 
@@ -66,6 +72,7 @@ static int parse_arguments(Daemon *daemon, int argc, char **argv, Error *error) 
                 }
                 daemon->system |= c == 's';
                 daemon->check |= c == 'c';
+                daemon->sweep |= c == 'w';
                 if (c == 'p' && port_parse(optarg, &daemon->port, error) < 0)
                         return -ERROR_INVALID_PARAMS;
         }
@@ -138,17 +145,23 @@ static int take_port(Daemon *daemon, Error *error) {
         return 0;
 }
 
+/* A line break, as in the name of a file, would begin another assignment. */
+static void send_status(const char *status) {
+        sd_notifyf(false, "STATUS=%.*s", (int) strcspn(status, "\n"), status);
+}
+
 static void notify_status(Instance *instance) {
         _cleanup_free_ char *status = instance_status(instance);
 
-        /* A line break, as in the name of a file, would begin another assignment. */
-        sd_notifyf(false, "STATUS=%.*s", (int) strcspn(status, "\n"), status);
+        send_status(status);
 }
 
 /* Returns the exit status. */
 static int run(Daemon *daemon, Error *error) {
         if (daemon->check)
                 return checkup_run(daemon->port, daemon->system);
+        if (daemon->sweep)
+                return sweep_unit(daemon->port, error) < 0 ? EXIT_USAGE : EXIT_SUCCESS;
         if (open_loop(daemon, error) < 0 || take_port(daemon, error) < 0)
                 return EXIT_FAILURE;
         if (instance_new(daemon->port, daemon->system, &daemon->instance, error) < 0)
@@ -183,7 +196,7 @@ int main(int argc, char **argv) {
         int status = r > 0 ? run(&daemon, &error) : r < 0 ? EXIT_USAGE : EXIT_SUCCESS;
         if (error.code) {
                 log_error("%s", error.message);
-                sd_notifyf(false, "STATUS=%s", error.message);
+                send_status(error.message);
         }
         return status;
 }

@@ -136,6 +136,13 @@ def test_an_installation_from_source_serves_a_member(pages, hide_checkout):
         assert ada(*ctl, "evaluate", "document.querySelector('input').files[0].text()") == "from Ada\n"
         ada(*ctl, "screenshot", "-o", f"{browser}.png")
         assert (ada.home / f"{browser}.png").read_bytes().startswith(b"\x89PNG")
+        if browser == "chromium":
+            ada(*ctl, "evaluate", f"{LOGIN}; localStorage.user = 'ada'")
+            run("systemctl", "kill", "--kill-whom=main", "--signal=KILL", UNIT)
+            wait_until(lambda: (show("NRestarts"), show("ActiveState")) == ("1", "active"), "the restart")
+            assert len(service_processes()) == 1
+            ada(*ctl, "open", url, "--timeout-ms", 75000)
+            assert ada(*ctl, "evaluate", "document.cookie.split('; ').length + localStorage.user") == "2ada\n"
         ada(*ctl, "close", "--close-browser")
 
     assert run("ps", "-o", "user:20=", show("MainPID")).strip() == "browseruse"

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -99,17 +100,36 @@ def test_the_sidebar_walk_beside_a_second_instance(pages, tool):
 
 
 @pytest.mark.managed
-def test_open_starts_the_unit_and_a_stop_keeps_the_login(pages):
-    install_user()
-    run("browserusectl", "open", pages.url("blog.html"))
-    assert show("ActiveState") == "active"
-    wait_until(lambda: re.search(r"(?i)chromium.*\b1 task", show("StatusText")), "the status line")
+@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)])
+def test_open_starts_the_unit_whose_end_keeps_the_login_and_leaves_nothing(pages, browser):
+    def sign_in(user):
+        """Gives who was signed in before."""
+        run("browserusectl", "open", pages.url("blog.html"), "--browser", browser, "--timeout-ms", 75000)
+        return run("browserusectl", "evaluate", f"""{{ const before = document.cookie + ' ' + localStorage.user;
+            document.cookie = 'user={user}; max-age=999'; localStorage.user = '{user}'; before }}""").strip()
 
-    run("browserusectl", "evaluate", "document.cookie = 'login=kept; max-age=999'")
+    def has_stray():
+        return "sleep 999" in run("ps", "-e", "-o", "args=")
+
+    install_user()
+    wrapper, program = Path.home() / "wrapper", shutil.which(browser) or shutil.which(browser + "-esr")
+    wrapper.write_text(f'#!/bin/sh\nsetsid -f sleep 999 <&- >&- 2>&- 3>&- 4>&-\nexec {program} "$@"\n')
+    wrapper.chmod(0o755)
+    (Path.home() / ".config/browseruse/10049.conf").write_text(f"[{browser}]\npath = {wrapper}\n")
+    sign_in("ada")
+    assert show("ActiveState") == "active" and has_stray()
+    wait_until(lambda: re.search(rf"(?i){browser}.*\b1 task", show("StatusText")), "the status line")
     stop_cleanly(UNIT)
-    run("browserusectl", "open", pages.url("blog.html"))
-    assert run("browserusectl", "evaluate", "document.cookie") == "login=kept\n"
+    assert not has_stray()
+
+    assert sign_in("bob") == "user=ada ada"
+    systemctl("kill", "--kill-whom=main", "--signal=KILL", UNIT)
+    wait_until(lambda: (show("NRestarts"), show("ActiveState")) == ("1", "active"), "the restart")
+    assert len(service_processes()) == 1 and not has_stray()
+
+    assert sign_in("eve") == "user=bob bob"
     stop_cleanly(UNIT)
+    assert "ExecStopPost" in run("env", "SERVICE_RESULT=success", "browserused", "--sweep", status=2)
 
 
 @pytest.mark.managed
