@@ -136,6 +136,8 @@ static void receive(Server *server, char *line, size_t n) {
 
         if (!call)
                 send_error(NULL, RPC_PARSE_ERROR, "The line is not JSON.");
+        else if (!method && (json_object_get(call, "result") || json_object_get(call, "error")))
+                return; /* An answer to an answer could go on for ever. */
         else if (!method)
                 send_error(call, RPC_INVALID_REQUEST, "Send one object with a method on each line.");
         else if (streq(method, "notifications/cancelled"))
@@ -213,7 +215,9 @@ static int on_wait(Client *client) {
 
 static void run_next(Server *server) {
         _cleanup_json_ json_t *call = server->running = json_incref(json_array_get(server->waiting, 0));
-        _cleanup_json_ json_t *arguments = json_incref(param_of(call, "arguments")) ?: json_object();
+        json_t *given = param_of(call, "arguments");
+        /* Clients in some languages write an empty map as null. */
+        _cleanup_json_ json_t *arguments = given && !json_is_null(given) ? json_incref(given) : json_object();
         const char *tool = json_string_value(param_of(call, "name"));
 
         json_array_remove(server->waiting, 0);

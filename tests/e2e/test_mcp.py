@@ -136,12 +136,15 @@ def test_the_tools_are_few_small_and_flat(home):
 def test_it_starts_the_instance_and_survives_bad_lines(home):
     port = free_port()
     lines = ["{\n", "[]\n", "\n", "x" * (17 << 20) + "\n", line(1, "resources/list"),
-             line(2, "tools/call", name="evaluate", arguments={"expression": "navigator.userAgent"})]
+             '{"jsonrpc": "2.0", "id": null, "error": {"code": -32600, "message": "Invalid"}}\n',
+             line(2, "tools/call", name="evaluate", arguments={"expression": "navigator.userAgent"}),
+             line(3, "tools/call", name="snapshot", arguments=None)]
     try:
         done = home.run(*server(port, "--browser", "chromium", "--headless"), input="".join(lines))
-        *errors, last = map(json.loads, done.stdout.splitlines())
+        *errors, agent, page = map(json.loads, done.stdout.splitlines())
         assert [reply["error"]["code"] for reply in errors] == [-32700, -32600, -32600, -32601]
-        assert "HeadlessChrome" in last["result"]["content"][0]["text"] and done.returncode == 0
+        assert "HeadlessChrome" in agent["result"]["content"][0]["text"] and done.returncode == 0
+        assert not page["result"]["isError"]
 
         def tasks():
             return json.loads(home.ctl("--port", port, "--json", "list-tasks").stdout)["data"]["tasks"]
