@@ -117,8 +117,16 @@ static int choose_profile(const Config *config, const Wish *wish, Plan *plan, Er
         return wish->type || config->type ? 0 : follow_profile(plan, error);
 }
 
+static Tristate headless_of(const Config *config, const Wish *wish) {
+        return wish->login ? TRISTATE_FALSE : wish->headless ?: config->headless;
+}
+
+int plan_prepare(Request *request, const Config *config, const Wish *wish) {
+        return headless_of(config, wish) == TRISTATE_TRUE ? 0 : display_refresh(request);
+}
+
 static int choose_window(const Config *config, const Wish *wish, Plan *plan, Error *error) {
-        Tristate headless = wish->login ? TRISTATE_FALSE : wish->headless ?: config->headless;
+        Tristate headless = headless_of(config, wish);
 
         if (headless != TRISTATE_TRUE && plan->environment.n == 0)
                 display_add_changes(&plan->environment);

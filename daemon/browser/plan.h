@@ -2,6 +2,7 @@
 
 /* From what a caller wishes, and the configuration, to exactly what will be run. Nothing here changes anything. */
 
+#include "base/request.h"
 #include "config/config.h"
 
 /* What a caller asked for explicitly; the rest is zero. The strings are borrowed. */
@@ -37,6 +38,8 @@ typedef struct Plan {
         char *url;
 } Plan;
 
+/* Learns what plan_make() needs to know of the session, so that it never has to wait. */
+int plan_prepare(Request *request, const Config *config, const Wish *wish);
 int plan_make(const Config *config, const Wish *wish, Plan *plan, Error *error);
 void plan_clear(Plan *plan);
 

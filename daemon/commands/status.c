@@ -44,6 +44,9 @@ int command_get_config(Request *request, Instance *instance) {
         const Config *config = instance->config;
         json_t *data = request->data;
 
+        int r = instance->browser ? 0 : plan_prepare(request, config, &(Wish){});
+        if (r < 0)
+                return r;
         json_set_integer(data, "port", config->port);
         json_set_string(data, "configuredType", config->type ? config->type->name : "auto");
         add_outlook(instance, data);

@@ -50,6 +50,15 @@ static int await_rest(Request *request, Instance *instance) {
         return 0;
 }
 
+/* The same, and if there is none, all is ready for planning one. */
+static int await_turn(Request *request, Instance *instance, const Wish *wish) {
+        int r = await_rest(request, instance);
+        if (r < 0 || instance->browser)
+                return r;
+        r = plan_prepare(request, instance->config, wish);
+        return r < 0 ? r : await_rest(request, instance);
+}
+
 static int open_browser(Request *request, Instance *instance, const Wish *wish, Browser **ret) {
         _cleanup_(plan_clear) Plan plan = {};
 
@@ -86,7 +95,7 @@ static bool turns_out_gone(Request *request, Browser *browser) {
 static int open_tabs(Request *request, Instance *instance, Task *task, const Wish *wish) {
         _cleanup_(tab_set_freep) TabSet *tabs = NULL;
 
-        int r = await_rest(request, instance);
+        int r = await_turn(request, instance, wish);
         if (r < 0)
                 return r;
 
@@ -169,8 +178,12 @@ int instance_login(Request *request, Instance *instance, const Wish *wish) {
         _cleanup_(plan_clear) Plan trial = {};
         _cleanup_(browser_unrefp) Browser *browser = NULL;
 
+        int r = plan_prepare(request, instance->config, wish);
+        if (r < 0)
+                return r;
+
         /* An idle browser is not closed for a wish that cannot be met. */
-        int r = plan_make(instance->config, wish, &trial, &request->error);
+        r = plan_make(instance->config, wish, &trial, &request->error);
         while (r >= 0 && (r = await_rest(request, instance)) >= 0 && instance->browser)
                 r = instance_close_task(request, instance, NULL, true);
         if (r < 0)
