@@ -1,11 +1,15 @@
 #include "frontend/notifier.h"
 
 #include "base/log.h"
+#include "base/redact.h"
 #include "task/present.h"
 #include "task/takeover.h"
 
 #define SERVICE "org.freedesktop.Notifications"
 #define OBJECT "/org/freedesktop/Notifications"
+#define OWNER_MATCH                                                                                                    \
+        "type='signal',sender='org.freedesktop.DBus',interface='org.freedesktop.DBus',member='NameOwnerChanged',"      \
+        "arg0='" SERVICE "'"
 
 /* Of one handoff. It outlasts that while the server has yet to say what to withdraw. */
 typedef struct Notice {
@@ -16,7 +20,7 @@ typedef struct Notice {
         sd_bus_slot *call; /* under way */
         char *server;      /* the unique name of who shows it */
         uint32_t id;
-        bool ended;
+        bool ended, dismissed;
         bool was_followed; /* some servers close it for any button, though Done is still needed */
         LIST_ENTRY(Notice) link;
 } Notice;
@@ -24,7 +28,7 @@ typedef struct Notice {
 struct Notifier {
         sd_bus *bus;
         Observer observer;
-        sd_bus_slot *match;
+        sd_bus_slot *match, *owner_match;
         LIST_HEAD(, Notice) notices;
 };
 
@@ -46,7 +50,7 @@ static int on_shown(sd_bus_message *reply, void *userdata, sd_bus_error *error) 
         notice->call = sd_bus_slot_unref(notice->call);
         if (!sd_bus_message_is_method_error(reply, NULL) && sd_bus_message_read(reply, "u", &notice->id) > 0)
                 replace_string(&notice->server, sd_bus_message_get_sender(reply));
-        if (notice->ended || !notice->id)
+        if (notice->ended)
                 notice_free(notice);
         return 0;
 }
@@ -78,25 +82,26 @@ static int on_capabilities(sd_bus_message *reply, void *userdata, sd_bus_error *
                 !notice->task->ended.code && task_can_be_raised(notice->task) ? "Show the tab" : "Open the viewer";
 
         notice->call = sd_bus_slot_unref(notice->call);
-        if (notice->ended || sd_bus_message_is_method_error(reply, NULL)) {
+        if (notice->ended) {
                 notice_free(notice);
                 return 0;
         }
+        if (sd_bus_message_is_method_error(reply, NULL))
+                return 0;
 
         _cleanup_free_ char *body = takes_markup(reply) ? escape_markup(notice->message) : xstrdup(notice->message);
-        if (sd_bus_call_method_async(notice->notifier->bus, &notice->call, sd_bus_message_get_sender(reply), OBJECT,
-                                     SERVICE, "Notify", on_shown, notice, "susssasa{sv}i", "browseruse", 0,
-                                     "web-browser", "An agent asks for your help in the browser", body, 6, "default",
-                                     show, "show", show, "done", "Done", 1, "resident", "b", true, 0) < 0)
-                notice_free(notice);
+        sd_bus_call_method_async(notice->notifier->bus, &notice->call, sd_bus_message_get_sender(reply), OBJECT,
+                                 SERVICE, "Notify", on_shown, notice, "susssasa{sv}i", "browseruse", 0, "web-browser",
+                                 "An agent asks for your help in the browser", body, 6, "default", show, "show", show,
+                                 "done", "Done", 1, "resident", "b", true, 0);
         return 0;
 }
 
 /* The server may have changed since the last time, so it is asked each time what it takes. */
 static void notice_show(Notice *notice) {
-        if (sd_bus_call_method_async(notice->notifier->bus, &notice->call, SERVICE, OBJECT, SERVICE, "GetCapabilities",
-                                     on_capabilities, notice, NULL) < 0)
-                notice_free(notice);
+        notice->id = 0;
+        sd_bus_call_method_async(notice->notifier->bus, &notice->call, SERVICE, OBJECT, SERVICE, "GetCapabilities",
+                                 on_capabilities, notice, NULL);
 }
 
 static void on_action(Notice *notice, const char *action) {
@@ -127,25 +132,43 @@ static int on_signal(sd_bus_message *message, void *userdata, sd_bus_error *erro
                 on_action(notice, action);
         else if (sd_bus_message_is_signal(message, NULL, "NotificationClosed")) {
                 notice->id = 0;
-                if (TAKE(notice->was_followed, false))
+                notice->dismissed = !TAKE(notice->was_followed, false);
+                if (!notice->dismissed)
                         notice_show(notice);
         }
         return 0;
 }
 
-static void open_notice(Notifier *notifier, const News *news) {
+/* A server that comes late, or in the place of another, knows nothing of what is to be shown. */
+static int on_owner(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        const Notifier *notifier = userdata;
+        const char *owner;
+        Notice *notice;
+
+        if (sd_bus_message_read(message, "sss", NULL, NULL, &owner) <= 0 || isempty(owner))
+                return 0;
+        LIST_FOREACH(notice, &notifier->notices, link)
+                if (!notice->call && !notice->dismissed && !streq(notice->server, owner))
+                        notice_show(notice);
+        return 0;
+}
+
+static void open_notice(Notifier *notifier, Task *task) {
         Notice *notice = NEW(Notice);
 
         *notice = (Notice){
                 .notifier = notifier,
-                .task = task_ref(news->task),
-                .handoff = json_get_integer(news->data, "number"),
-                .message = xstrdup(json_get_text(news->data, "message")),
+                .task = task_ref(task),
+                .handoff = task->handoff->number,
+                .message = xstrdup(task->handoff->message),
         };
+        redact_string(&notice->message);
         LIST_INSERT_HEAD(&notifier->notices, notice, link);
         if (!notifier->match)
                 sd_bus_match_signal_async(notifier->bus, &notifier->match, SERVICE, OBJECT, SERVICE, NULL, on_signal,
                                           NULL, notifier);
+        if (!notifier->owner_match)
+                sd_bus_add_match_async(notifier->bus, &notifier->owner_match, OWNER_MATCH, on_owner, NULL, notifier);
         notice_show(notice);
 }
 
@@ -165,16 +188,20 @@ static void on_news(void *userdata, const News *news) {
         if (!streq(news->topic, "HandoffChanged"))
                 return;
         if (streq(news->event, "opened"))
-                open_notice(userdata, news);
+                open_notice(userdata, news->task);
         else
                 close_notice(userdata, json_get_integer(news->data, "number"));
 }
 
 Notifier *notifier_new(Instance *instance, sd_bus *bus) {
         Notifier *notifier = NEW(Notifier);
+        Task *task;
 
         *notifier = (Notifier){ .bus = bus, .observer = { .on_news = on_news, .userdata = notifier } };
         news_observe(instance, &notifier->observer);
+        TAILQ_FOREACH(task, &instance->tasks, instance_link)
+                if (task->handoff)
+                        open_notice(notifier, task);
         return notifier;
 }
 
@@ -187,5 +214,6 @@ void notifier_free(Notifier *notifier) {
         }
         observer_remove(&notifier->observer);
         sd_bus_slot_unref(notifier->match);
+        sd_bus_slot_unref(notifier->owner_match);
         free(notifier);
 }
