@@ -82,6 +82,12 @@ static int on_connected(sd_bus_message *message, void *userdata, sd_bus_error *e
         return 0;
 }
 
+/* Anybody on a bus may send us a signal, and sd-bus would take it for the bus's word that a caller has left. */
+static int drop_forgery(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        return sd_bus_message_is_signal(message, "org.freedesktop.DBus", NULL) > 0 &&
+               !streq(sd_bus_message_get_sender(message), "org.freedesktop.DBus");
+}
+
 static int serve(BusServer *server, sd_bus *bus) {
         _cleanup_(connection_freep) Connection *connection = NEW(Connection);
 
@@ -99,6 +105,8 @@ static int serve(BusServer *server, sd_bus *bus) {
                 r = sd_bus_match_signal_async(bus, &connection->connected, "org.freedesktop.DBus.Local", NULL,
                                               "org.freedesktop.DBus.Local", "Connected", on_connected, NULL,
                                               connection);
+        if (r >= 0)
+                r = sd_bus_add_filter(bus, NULL, drop_forgery, NULL);
         if (r < 0)
                 return r;
         r = object_new(server->instance, bus, &connection->object);

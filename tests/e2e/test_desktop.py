@@ -209,6 +209,39 @@ def test_the_bus_restarts(new_daemon, home):
                                       INTERFACE, "Evaluate", "sa{sv}", task.id, 1, "expression", "s", "kept").stdout
 
 
+def test_a_handoff_is_shown_by_each_server_on_each_bus(new_daemon, home, display):
+    dunst = Dunst(home, display)
+    with session_bus(home):
+        daemon = new_daemon()
+        handoff = background(daemon.task().call, "handoff", message="Please")
+        for _ in range(2):
+            with running(["dunst"], env=home.environment(dunst.env), stderr=subprocess.DEVNULL):
+                dunst.awaits(1)
+        daemon.process.send_signal(signal.SIGSTOP)  # so that the next server is there first
+    with session_bus(home), dunst.running():
+        daemon.process.send_signal(signal.SIGCONT)
+        dunst.press("Done")
+        assert handoff.result()["outcome"] == "done"
+
+
+def test_only_the_bus_says_that_a_caller_has_left(bus, new_daemon, home):
+    daemon = new_daemon()
+    task, caller, other, name = daemon.task(), connect(home), connect(home), f"org.browseruse.Port{daemon.port}"
+    plea = GLib.Variant("(sa{sv})", (task.id, {"message": GLib.Variant("s", "Please")}))
+    pending = background(caller.call_sync, name, OBJECT, INTERFACE, "Handoff", plea, None, 0, 80000, None)
+
+    def state():
+        return other.call_sync(name, OBJECT, INTERFACE, "ListTasks", GLib.Variant("(a{sv})", ({},)), None, 0, -1,
+                               None)[0]["tasks"][0]["state"]
+
+    wait_until(lambda: state() == "busy")
+    other.emit_signal(name, "/org/freedesktop/DBus", "org.freedesktop.DBus", "NameOwnerChanged",
+                      GLib.Variant("(sss)", (caller.get_unique_name(), caller.get_unique_name(), "")))
+    assert [state() for _ in range(5)] == ["busy"] * 5
+    caller.close_sync(None)
+    wait_until(lambda: state() == "idle" and pending.exception(), "the call to be cancelled")
+
+
 def test_a_daemon_that_the_bus_started_ends_with_it(home):
     with session_bus(home):
         daemon = subprocess.Popen([BUILD / "browserused", "--port", "1"],
@@ -298,7 +331,8 @@ def test_a_notification_opens_the_viewer_and_is_withdrawn(bus, viewer_page, new_
 
 @pytest.mark.managed
 def test_under_the_user_manager(home, viewer_page):
-    """A reload tells of a bad file, a display that comes later is found, and the viewer opens outside the unit."""
+    """A reload tells of a bad file, a silent manager holds nothing up, a display that comes later is found, and the
+    viewer opens outside the unit."""
     unit, ini = "browseruse@10049", Path.home() / ".config/browseruse/10049.conf"
     install_user()
     run("systemctl", "--user", "mask", "dunst")  # else the browser has the bus start one, which lacks our menu
@@ -309,6 +343,11 @@ def test_under_the_user_manager(home, viewer_page):
     ini.write_text("[browser]\nviewport = 700x500\n")
     run("systemctl", "--user", "reload", unit)
     wait_until(lambda: "reload failed" not in run("systemctl", "--user", "show", "-p", "StatusText", unit))
+
+    manager = int(run("pgrep", "--oldest", "--exact", "systemd"))
+    os.kill(manager, signal.SIGSTOP)
+    assert "waiting for the user manager" in run("browserusectl", "start", "--timeout-ms", 200, status=1)
+    os.kill(manager, signal.SIGCONT)
 
     assert "import-environment" in run("browserusectl", "start", "--headful", status=1)
     with x_server() as display:
