@@ -223,12 +223,13 @@ def test_the_bus_policy_admits_members_to_this_service_alone(pages):
     run(*snapshot("--system", pages.add("<title>Private</title>")))
     run("setpriv", "--reuid=browseruse", "--regid=browseruse", "--clear-groups",
         "busctl", "emit", OBJECT, INTERFACE, "Broadcast")
+    stranger("busctl", "emit", f"--destination={names[0]}", OBJECT, INTERFACE, "Forged")
     task = re.search(rf"{OBJECT}/[\w/]+", call(member, "org.freedesktop.DBus.ObjectManager.GetManagedObjects"))[0]
     for name in names:
         run("busctl", "emit", f"--destination={name}", "/", "org.example.Test", "End")
     heard = [listener.communicate()[0] for listener in listeners]
     assert f"{OBJECT} Progress" in heard[0] and f"{OBJECT} InterfacesAdded" in heard[0]
-    assert OBJECT not in heard[1] and "Broadcast" not in heard[0]
+    assert OBJECT not in heard[1] and "Broadcast" not in heard[0] and "Forged" not in heard[0]
 
     for path in OBJECT, task:
         for method in ["Properties.GetAll", ""], ["Introspectable.Introspect"], ["Peer.Ping"]:
