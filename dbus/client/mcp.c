@@ -133,16 +133,16 @@ static void cancel(Server *server, const json_t *id) {
 static void receive(Server *server, char *line, size_t n) {
         _cleanup_json_ json_t *call = json_parse_repairing(line, n, NULL);
         const char *method = json_get_string(call, "method");
+        /* An answer to an answer could go on for ever. */
+        bool is_response = json_object_get(call, "result") || json_object_get(call, "error");
 
         if (!call)
                 send_error(NULL, RPC_PARSE_ERROR, "The line is not JSON.");
-        else if (!method && (json_object_get(call, "result") || json_object_get(call, "error")))
-                return; /* An answer to an answer could go on for ever. */
-        else if (!method)
+        else if (!method && !is_response)
                 send_error(call, RPC_INVALID_REQUEST, "Send one object with a method on each line.");
         else if (streq(method, "notifications/cancelled"))
                 cancel(server, param_of(call, "requestId"));
-        else if (!json_object_get(call, "id"))
+        else if (!method || !json_object_get(call, "id"))
                 return;
         else if (streq(method, "initialize"))
                 send_result(call, greet(call));
