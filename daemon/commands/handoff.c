@@ -57,10 +57,12 @@ static int await_person(Request *waiter, Task *task) {
 
 static int hand_off(Request *request, Task *task, const char *message) {
         _cleanup_(request_freep) Request *waiter = request_new_step(request, request->params);
+        const Config *config = task->instance->config;
+        _cleanup_free_ char *view =
+                xasprintf("browserusectl %s--port %u view", config->system ? "--system " : "", config->port);
         Handoff handoff = { .message = message, .waiter = waiter };
 
-        request_progress(request, "Waiting for a person, who can answer in: browserusectl --port %u view",
-                         task->instance->config->port);
+        request_progress(request, "Waiting for a person, who can answer in: %s", view);
         handoff_set(task, &handoff);
         int r = await_person(waiter, task);
         handoff_set(task, NULL);
@@ -70,9 +72,9 @@ static int hand_off(Request *request, Task *task, const char *message) {
                                     "The person declined. Go on without their help, or stop.");
         if (handoff.answer == HANDOFF_OPEN && r == -ERROR_TIMEOUT)
                 return request_fail(request, ERROR_TIMEOUT,
-                                    "Nobody finished the handoff within %" PRIu64 " ms. Ask the user to run "
-                                    "`browserusectl --port %u view`, and hand off again.",
-                                    request->timeout / MSEC, task->instance->config->port);
+                                    "Nobody finished the handoff within %" PRIu64 " ms. Ask the user to run `%s`, "
+                                    "and hand off again.",
+                                    request->timeout / MSEC, view);
         if (handoff.answer == HANDOFF_OPEN && r < 0)
                 return request_fail(request, waiter->error.code, "%s", waiter->error.message);
 

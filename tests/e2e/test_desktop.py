@@ -180,7 +180,7 @@ def test_on_the_system_bus_members_hear_and_strangers_do_not(tmp_path, pages):
             for title in "First", "Second":
                 run(*ctl, "open", pages.add(f"<title>{title}</title>"))
                 wait_until(lambda: f"default {title} http" in member.read_text(), "the member to hear")
-            run(*ctl, "handoff", "Please", "--timeout-ms", 500, status=1)
+            assert "--system --port 10049 view" in run(*ctl, "handoff", "Please", "--timeout-ms", 500, status=1)
             assert "denied" in run(*nobody, "--clear-groups", "busctl", "get-property", "org.browseruse.Port10049",
                                    f"{OBJECT}/task/default", TASK, "Title", status=1).lower()
             run("busctl", "emit", "/last", "test.Last", "Word")
