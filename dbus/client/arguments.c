@@ -184,7 +184,10 @@ static const Param *param_at(const Parser *parser, const char *const *place, con
                 return param_find(parser->params, "toSelector");
         if (param->type != PARAM_STRINGS && is_given(parser, *place))
                 return NULL;
-        return param->values && !param->required && streq(place[1], "target") && value_is_ref(word) ? NULL : param;
+
+        /* A mere word is rather a misspelt value than a selector. */
+        bool is_target = value_is_ref(word) || strpbrk(word, "#.[:> ");
+        return param->values && !param->required && streq(place[1], "target") && is_target ? NULL : param;
 }
 
 static int place_operands(Parser *parser) {
@@ -210,13 +213,15 @@ static int place_operands(Parser *parser) {
         return 0;
 }
 
-static void complete_url(const Arguments *arguments) {
-        const char *url = json_get_string(arguments->params, "url");
+static void complete_urls(const Arguments *arguments) {
+        if (STR_IN_SET(arguments->verb.name, "network", "route")) /* their url is a pattern */
+                return;
+        STRV_FOREACH(name, STRV("url", "origin")) {
+                const char *url = json_get_string(arguments->params, name);
+                _cleanup_free_ char *complete = url ? value_infer_scheme(url) : NULL;
 
-        if (url && strv_index(arguments->verb.positional, "url") >= 0) {
-                _cleanup_free_ char *complete = value_infer_scheme(url);
-
-                json_set_string(arguments->params, "url", complete);
+                if (complete)
+                        json_set_string(arguments->params, name, complete);
         }
 }
 
@@ -269,7 +274,7 @@ int arguments_parse(Arguments *arguments, Client *client, char **words) {
         client->system |= !!client->host;
 
         r = place_operands(&parser);
-        complete_url(arguments);
+        complete_urls(arguments);
         if (!client->host)
                 complete_directories(arguments);
         return r;

@@ -65,7 +65,8 @@ static char *take_output(const Command *command, json_t *params) {
         const char *extension = path ? strrchr(path, '.') : NULL;
 
         json_object_del(params, "output");
-        if (streq(command->name, "screenshot") && STR_IN_SET(extension, ".jpg", ".jpeg") &&
+        if (streq(command->name, "screenshot") && extension &&
+            (strcasecmp(extension, ".jpg") == 0 || strcasecmp(extension, ".jpeg") == 0) &&
             !json_object_get(params, "format"))
                 json_set_string(params, "format", "jpeg");
         return path;

@@ -107,6 +107,11 @@ def test_the_scheme_is_inferred(recorder):
                           ("example.org/a?b=c:d", "https://"), ("example.org:443", "https://"), ("about:blank", ""),
                           ("data:,1", ""), ("HTTP://example.org", ""), ("file:///a", ""), ("./page.html", "")]:
         assert recorder.sent("open", given)["params"] == {"url": scheme + given}
+    assert recorder.sent("read", "--url", "box:80")["params"] == {"url": "http://box:80"}
+    assert recorder.sent("storage", "--origin", "example.org")["params"] == {"origin": "https://example.org"}
+    assert recorder.sent("route", "block", "*.png")["params"]["url"] == "*.png"
+    assert recorder.sent("network", "api")["params"] == {"url": "api"}
+    assert recorder.sent("scroll", "#end")["params"] == {"kind": "scroll", "selector": "#end"}
 
 
 @pytest.mark.parametrize("words, complaint", [
