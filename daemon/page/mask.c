@@ -17,13 +17,13 @@ static bool is_secret(const char *text, size_t length) {
         name[n] = '\0';
 
         STRV_FOREACH(part, STRV("passw", "passphrase", "passcode", "pwd", "secret", "apikey", "authorization", "cookie",
-                                "sessionid"))
+                                "sessionid", "sessid", "accesskey", "privatekey"))
                 if (strstr(name, part))
                         return true;
         STRV_FOREACH(end, STRV("pass", "token", "pass5d", "token5d")) /* %5D closes the bracket of user[pass] */
                 if (n >= strlen(end) && streq(name + n - strlen(end), end))
                         return true;
-        return STR_IN_SET(name, "pw", "pin", "otp", "cvv", "cvc");
+        return STR_IN_SET(name, "pw", "pin", "otp", "sid", "jwt", "auth", "xauth", "cvv", "cvc");
 }
 
 static size_t measure_name(const char *text) {
@@ -39,17 +39,43 @@ typedef struct Span {
 } Span;
 
 /* JSON within a JSON string has its quotes escaped, so the string ends at a quote that is escaped as the first was. */
-static Span json_value_at(const char *text) {
-        size_t depth = strspn(text, "\\");
-
-        if (text[depth] != '"')
-                return (Span){ text, text + (*text == '[' ? strcspn(text, "]") : strspn(text, "-0123456789.")) };
-
+static Span json_string_at(const char *text, size_t depth) {
         const char *start = text + depth + 1, *end = start;
+
         for (size_t escapes = 0; *end; escapes = *end++ == '\\' ? escapes + 1 : 0)
                 if (*end == '"' && escapes % (2 * depth + 2) == depth)
                         return (Span){ start, end - depth };
         return (Span){ start, end };
+}
+
+/* What is within the brackets of an array or object. */
+static Span json_container_at(const char *text) {
+        const char *p = text;
+
+        for (size_t open = 0; *p; p++) {
+                size_t depth = strspn(p, "\\");
+
+                if (p[depth] == '"') {
+                        const char *end = json_string_at(p, depth).end;
+
+                        p = *end ? end + depth : end - 1;
+                } else if (depth > 0)
+                        p += depth - 1;
+                else if (strchr("[{", *p))
+                        open++;
+                else if (strchr("]}", *p) && --open == 0)
+                        break;
+        }
+        return (Span){ text + 1, p };
+}
+
+static Span json_value_at(const char *text) {
+        size_t depth = strspn(text, "\\");
+
+        if (text[depth] == '"')
+                return json_string_at(text, depth);
+        return *text == '[' || *text == '{' ? json_container_at(text)
+                                            : (Span){ text, text + strspn(text, "-0123456789.") };
 }
 
 /* The value that belongs to the name which ends here. It is empty if none does. */

@@ -6,6 +6,7 @@
 #include "config/policy.h"
 #include "page/emulation.h"
 #include "page/journal.h"
+#include "page/mask.h"
 #include "page/outline.h"
 #include "page/routes.h"
 #include "page/traffic.h"
@@ -48,6 +49,14 @@ static void on_download(TabSet *set, const Download *download) {
         if (json_array_size(set->download_log) >= DOWNLOAD_LOG_MAX)
                 json_array_remove(set->download_log, 0);
         json_array_append_new(set->download_log, json_pack("{sO}", "download", download->facts));
+}
+
+/* Masked as in the console, and before a cut can split a password. */
+static void on_page_error(TabSet *set, const char *text) {
+        _cleanup_json_ json_t *plain = redact_json(json_text(text)),
+                              *masked = mask_json(plain, set->journal->passwords);
+
+        json_array_append_new(set->errors, redact_prefix(json_string_value(masked), 500, NULL));
 }
 
 static void on_untrusted(Request *request, const char *url, const char *reason) {
@@ -115,7 +124,7 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
                 break;
         case SURFACE_PAGE_ERROR:
                 if (tab->request && json_array_size(tab->set->errors) < ERRORS_MAX)
-                        json_array_append_new(tab->set->errors, redact_prefix(event->text, 500, NULL));
+                        on_page_error(tab->set, event->text);
                 break;
         }
 }

@@ -87,6 +87,10 @@ def test_bodies_outlive_their_page_and_secrets_are_masked(task, pages, tmp_path)
     api = pages.add('{"user": "ada", "access_token": "hush1"}', headers={**JSON, "Set-Cookie": "b=hush2; Path=/added"})
     task.snapshot(pages.add("<input type=password>", headers={"Set-Cookie": "a=hush3; Path=/added"}))
     task.act("fill", selector="input", text="hush7 &é")
+    task.js("document.querySelector('input').onclick = ({target}) => { throw Error('Bad: ' + target.value) }; 0")
+    assert task.act("click", selector="input")["errors"] == ["Error: Bad: ***"]
+    task.js(r"""console.log('sid=hush8&' + JSON.stringify({token: {a: ['"}', 'hush9'], b: 'hush9'}, next: 1}))""")
+    assert task.call("console", find="sid=")["entries"][0]["text"] == 'sid=***&{"token":{***},"next":1}'
     task.js("const p = document.querySelector('input').value; fetch('/status/204?' + new URLSearchParams({p}))")
     assert task.call("network", status=204, wait=True)["url"].endswith("?p=***")
     assert task.call("network", failed=True, url="/status/204")["requests"] == []
