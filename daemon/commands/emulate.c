@@ -1,5 +1,7 @@
 #include <regex.h>
 
+#include <fnmatch.h>
+
 #include "base/strv.h"
 #include "commands/handlers.h"
 #include "commands/site.h"
@@ -78,6 +80,23 @@ static void report(Request *request, const TabSet *set) {
                         "Permissions hold for every task in this profile, until this task resets them or closes.");
 }
 
+/* Chromium would leave a request with one of these waiting for ever. */
+static int check_request_headers(Request *request, json_t *headers) {
+        const char *name;
+        json_t *value;
+
+        int r = headers_check(request, headers);
+        if (r < 0)
+                return r;
+        json_object_foreach(headers, name, value)
+                STRV_FOREACH(own, STRV("Host", "Connection", "Content-Length", "Cookie2", "Keep-Alive", "Proxy-*",
+                                       "Set-Cookie", "TE", "Trailer", "Transfer-Encoding", "Upgrade"))
+                        if (fnmatch(own, name, FNM_CASEFOLD) == 0)
+                                return request_fail(request, ERROR_INVALID_PARAMS,
+                                                    "Only the browser may set the header %s. Leave it out.", name);
+        return 0;
+}
+
 int command_emulate(Request *request, Task *task) {
         TabSet *set = task->tabs;
         bool reset = json_get_bool(request->params, "reset");
@@ -88,7 +107,7 @@ int command_emulate(Request *request, Task *task) {
 
         int r = read_settings(request, settings);
         if (r >= 0)
-                r = headers_check(request, headers);
+                r = check_request_headers(request, headers);
         if (r >= 0 && (permissions || headers))
                 r = site_origin(request, set, json_get_string(request->params, "origin"), "origin", &origin);
         if (r >= 0)

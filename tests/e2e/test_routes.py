@@ -79,6 +79,9 @@ def test_extra_headers_reach_only_their_origin(task, pages):
     def received(url):
         return [seen for seen in pages.requests if seen.path == urlsplit(url).path][-1].headers["X-Key"]
 
+    for name in "host", "Proxy-Authorization":
+        with refused("INVALID_PARAMS", name):
+            task.call("emulate", origin=pages.url(), headers={name: "x"})
     reply = task.call("emulate", origin=pages.url(), headers={"X-Key": "hush"})
     assert reply["headers"] == {pages.url().rstrip("/"): ["X-Key"]}
     task.snapshot(own)
