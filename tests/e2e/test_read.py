@@ -116,6 +116,9 @@ def test_fields_and_elements_are_described(task, pages, engine):
     else:
         assert button["listeners"] == [{"type": "click", "capture": False, "once": True, "passive": False, "line": 4}]
 
+    task.js("document.body.innerHTML = '<select multiple><option selected>S<option>M<option selected>L</select>'")
+    assert task.call("read", format="form")["fields"][0]["value"] == "S, L"
+
 
 @pytest.fixture
 def framed(task, pages):

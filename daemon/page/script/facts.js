@@ -9,6 +9,13 @@ const USUAL_STYLES = words(
 /** @param {string} text */
 const shortened = (text) => (text.length > FACT_LENGTH_MAX ? `${text.slice(0, FACT_LENGTH_MAX)}…` : text);
 
+/** @type {(element: Element, role: string) => string} */
+const fieldValue = (element, role) =>
+    element instanceof HTMLSelectElement
+        ? valueOf(element, role)
+        : shownValue(element, role) ||
+          (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : '');
+
 /** Null for what is no field. @param {Element} element */
 function fieldFacts(element) {
     const role = roleOf(element);
@@ -30,7 +37,7 @@ function fieldFacts(element) {
     return {
         type: native?.type ?? role,
         name: native?.name || undefined,
-        value: isSecret(element) ? undefined : shortened(shownValue(element, role) || (native?.value ?? '')),
+        value: isSecret(element) ? undefined : shortened(fieldValue(element, role)),
         secret: isSecret(element) || undefined,
         checked: checked ? checked === 'true' : undefined,
         required: matches(element, ':required, [aria-required=true]') || undefined,
