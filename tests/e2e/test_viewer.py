@@ -194,6 +194,36 @@ def test_the_agent_waits_while_a_person_has_the_task(task, pages, browser):
     assert task.js("document.title") == "4711"
 
 
+@pytest.mark.parametrize("engine", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)], indirect=True,
+                         scope="session")
+def test_a_second_viewer_takes_the_task_and_pastes(task, pages, browser, second):
+    task.act("navigate", url=pages.add("<body bgcolor=red><textarea id=note oninput='document.title = value; "
+                                       "document.body.bgColor = `lime`' style='margin: 5em'></textarea>"))
+    note, text = spot_of(task, "note"), "名 pasted\n<b>twice</b>"
+    other_browser = second.task(profile="sandbox")
+    first, other = Person(browser, task), Person(other_browser, task)
+    first.takes_over()
+    other.takes_over()
+    first.awaits("keyboard.disabled")
+
+    other_browser.js(f"""addEventListener('copy', (event) => {{
+        event.clipboardData.setData('text/plain', {json.dumps(text)});
+        event.preventDefault();
+    }})""")
+    other_browser.act("press", role="textbox", name="Address", key="Control+a", settle=False)
+    other.hits("Control+c")
+    other.points("click", note)
+    other.hits("Control+v")
+    for person in first, other:
+        person.sees_colour("010")
+
+    browser.act("navigate", url="about:blank")
+    with refused("TIMEOUT", "hand back"):
+        task.js("0", timeoutMs=200)
+    other_browser.close()
+    assert task.js("note.value") == text
+
+
 def test_a_handoff_ends_as_the_person_says(task, pages, browser):
     task.act("navigate", url=pages.add("<title>Code</title>Enter the code"))
     assert task.call("handoff", message="Help", expectText="the code")["outcome"] == "expected"
