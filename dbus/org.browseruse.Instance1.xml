@@ -349,6 +349,7 @@
       downloads: List the task's downloads, or wait for one.
         wait (boolean): Wait for the end of the earliest one that no wait has returned, begun or not.
         name (string): Only those whose name contains this; &#42; stands for any text.
+        fd (integer): Copy the awaited one, or else the latest, to this descriptor of a regular file.
     -->
     <method name="Downloads">
       <arg name="task" type="s" direction="in"/>

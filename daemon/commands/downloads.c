@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "commands/handlers.h"
+#include "commands/output.h"
 #include "page/expect.h"
 
 static bool is_wanted(const Request *request, const json_t *download) {
@@ -13,29 +14,66 @@ static json_t *next_unclaimed(const Request *request, const TabSet *set) {
         return NULL;
 }
 
+static bool is_on_insecure_host(const Engine *engine, const json_t *download) {
+        const Guard *guard = &engine->options.guard;
+        const char *url = json_get_string(download, "url");
+
+        return startswith(url, "https:") && guard->trusts && guard->trusts(guard->policy, url);
+}
+
 /* Browsers do not say why. What they had written is removed by now, so the disk is seldom full to the last byte. */
-static int fail_download(Request *request, const char *directory, const char *name) {
+static int fail_download(Request *request, const Engine *engine, const json_t *download) {
+        _cleanup_free_ char *name = quote(json_get_text(download, "name"));
+        const char *directory = engine->options.download_dir;
+
+        if (json_get_bool(download, "refused"))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "%s was discarded: an action may start %d downloads. Start it again.", name,
+                                    DOWNLOADS_MAX);
+        if (json_get_bool(download, "tooLarge"))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "%s was stopped: a download may have %d GiB. Fetch it with another program.", name,
+                                    DOWNLOAD_GIB_MAX);
         if (disk_is_nearly_full(directory))
                 return request_fail(request, ERROR_LIMIT_EXCEEDED,
                                     "The download of %s failed, and the disk of %s is nearly full. Free some space "
                                     "there, and start it again.",
                                     name, directory);
-        return request_fail(request, ERROR_NETWORK_ERROR, "The download of %s failed. Start it again.", name);
+        return request_fail(request, ERROR_NETWORK_ERROR, "The download of %s failed. %s", name,
+                            is_on_insecure_host(engine, download)
+                                    ? "insecureHosts does not cover a link with the attribute download. Navigate to "
+                                      "its address instead."
+                                    : "Start it again.");
 }
 
-static int claim(Request *request, const char *directory, json_t *entry) {
-        json_t *download = json_object_get(entry, "download");
-        _cleanup_free_ char *name = quote(json_get_text(download, "name"));
+static int deliver(Request *request, const Engine *engine, json_t *download) {
+        _cleanup_json_ json_t *facts = json_incref(download);
 
+        if (!json_get_string(facts, "path"))
+                return fail_download(request, engine, facts);
+
+        int r = json_object_get(request->params, "fd") ? output_copy(request, json_get_text(facts, "path")) : 0;
+        if (r >= 0)
+                json_object_update(request->data, facts);
+        return r;
+}
+
+static int claim(Request *request, const Engine *engine, json_t *entry) {
         json_set_bool(entry, "claimed", true);
-        if (json_get_bool(download, "refused"))
-                return request_fail(request, ERROR_LIMIT_EXCEEDED,
-                                    "%s was discarded: an action may start %d downloads. Start it again.", name,
-                                    DOWNLOADS_MAX);
-        if (!json_get_string(download, "path"))
-                return fail_download(request, directory, name);
-        json_object_update(request->data, download);
-        return 0;
+        return deliver(request, engine, json_object_get(entry, "download"));
+}
+
+static int deliver_latest(Request *request, const TabSet *set) {
+        for (size_t i = json_array_size(set->download_log); i-- > 0;) {
+                json_t *download = json_object_get(json_array_get(set->download_log, i), "download");
+
+                if (!is_wanted(request, download))
+                        continue;
+                if (streq(json_get_string(download, "state"), "running"))
+                        break;
+                return deliver(request, set->engine, download);
+        }
+        return request_fail(request, ERROR_INVALID_PARAMS, "No such download has ended yet. Add wait, or list them.");
 }
 
 static int await_download(Request *request, TabSet *set) {
@@ -43,7 +81,7 @@ static int await_download(Request *request, TabSet *set) {
                 json_t *entry = next_unclaimed(request, set);
 
                 if (entry && !streq(json_get_string(json_object_get(entry, "download"), "state"), "running"))
-                        return claim(request, set->engine->options.download_dir, entry);
+                        return claim(request, set->engine, entry);
                 if (set->engine->gone)
                         return request_fail(request, ERROR_BROWSER_GONE,
                                             "The browser is gone. Close the task and start again.");
@@ -61,8 +99,12 @@ int command_downloads(Request *request, Task *task) {
         if (!set->engine->options.download_dir)
                 return request_fail(request, ERROR_UNSUPPORTED,
                                     "An attached browser keeps its downloads to itself. Look in its own directory.");
+        if (output_check(request) < 0)
+                return -ERROR_INVALID_PARAMS;
         if (json_get_bool(request->params, "wait"))
                 return await_download(request, set);
+        if (json_object_get(request->params, "fd"))
+                return deliver_latest(request, set);
 
         json_t *list = json_array();
         JSON_FOREACH(entry, set->download_log)

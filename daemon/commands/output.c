@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 
 #define DIRECTORY_BYTES_MAX ((size_t) 256 << 20)
 #define DIRECTORY_FILES_MAX 200
+#define CHUNK ((size_t) 8 << 20)
 
 typedef struct Output {
         const char *bytes;
@@ -74,26 +76,60 @@ static int write_to_directory(Worker *worker, Error *error) {
         return 0;
 }
 
-int output_save(Request *request, const Config *config, const char *name, const char *bytes, size_t n) {
-        _cleanup_free_ char *directory = xasprintf("%s/files", config->cache_dir);
-        const json_t *given = json_object_get(request->params, "fd");
-        Output output = { bytes, n, request_descriptor(request, json_integer_value(given)), directory, name, NULL };
+static int given_descriptor(Request *request) {
+        return request_descriptor(request, json_get_integer(request->params, "fd"));
+}
+
+int output_check(Request *request) {
         struct stat st;
 
         /* A pipe that nobody reads would hold the thread for ever. */
-        if (given && (output.fd < 0 || fstat(output.fd, &st) < 0 || !S_ISREG(st.st_mode)))
+        if (json_object_get(request->params, "fd") &&
+            (fstat(given_descriptor(request), &st) < 0 || !S_ISREG(st.st_mode)))
                 return request_fail(request, ERROR_INVALID_PARAMS,
                                     "fd must be the descriptor of a regular file, handed over with the call.");
+        return 0;
+}
+
+int output_save(Request *request, const Config *config, const char *name, const char *bytes, size_t n) {
+        _cleanup_free_ char *directory = xasprintf("%s/files", config->cache_dir);
+        const json_t *given = json_object_get(request->params, "fd");
+        Output output = { bytes, n, given_descriptor(request), directory, name, NULL };
+
+        int r = output_check(request);
+        if (r < 0)
+                return r;
         if (n > DIRECTORY_BYTES_MAX)
                 return request_fail(request, ERROR_LIMIT_EXCEEDED, "The file would exceed %zu MiB. Ask for less.",
                                     DIRECTORY_BYTES_MAX >> 20);
 
         Worker worker = { .work = given ? write_to_descriptor : write_to_directory, .userdata = &output };
-        int r = worker_run(request, &worker, "the file to be written");
+        r = worker_run(request, &worker, "the file to be written");
         _cleanup_free_ char *path = output.path;
         if (r < 0)
                 return r;
         json_set_string(request->data, "path", path);
         json_set_integer(request->data, "bytes", (json_int_t) n);
         return 0;
+}
+
+static int copy_to_descriptor(Worker *worker, Error *error) {
+        const Output *output = worker->userdata;
+        _cleanup_close_ int fd = open(output->name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY | O_NONBLOCK);
+        ssize_t n = 1;
+
+        if (fd < 0)
+                return file_fail(error, "read", output->name);
+        while (n > 0 && !worker->stop)
+                n = sendfile(output->fd, fd, NULL, CHUNK);
+        if (n > 0)
+                return error_set(error, ERROR_CANCELLED, "The copy was stopped.");
+        return n < 0 ? file_fail(error, "copy", output->name) : 0;
+}
+
+int output_copy(Request *request, const char *path) {
+        Output output = { .fd = given_descriptor(request), .name = path };
+
+        return worker_run(request, &(Worker){ .work = copy_to_descriptor, .userdata = &output },
+                          "the file to be copied");
 }

@@ -77,6 +77,8 @@ void download_end(Engine *engine, const char *id, const char *file) {
                 unlink(file);
         else if (file)
                 path = move_into_place(file, engine->options.download_dir, json_get_text(facts, "name"));
+        else
+                incoming_discard(&engine->incoming, json_get_text(facts, "name"));
         json_set_string(facts, "state", path ? "completed" : "failed");
         json_set_string(facts, "path", path);
         if (path && stat(path, &st) == 0)

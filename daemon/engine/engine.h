@@ -9,6 +9,7 @@
  * What takes one round trip returns a future, so that callers can send more before they wait. */
 
 #include "base/future.h"
+#include "engine/incoming.h"
 #include "engine/input.h"
 #include "engine/picture.h"
 #include "engine/record.h"
@@ -58,10 +59,13 @@ typedef struct Dialog {
         char *default_text;
 } Dialog;
 
+#define DOWNLOAD_GIB_MAX 4
+#define DOWNLOAD_BYTES_MAX ((uint64_t) DOWNLOAD_GIB_MAX << 30)
+
 typedef struct Download {
         const char *id;
-        /* {name, url, state}, the state being running, completed or failed; once completed, also path and bytes. It is
-         * kept up to date, even after its tab has closed. */
+        /* {name, url, state}, the state being running, completed or failed; once completed, also path and bytes;
+         * tooLarge if it was stopped for that. It is kept up to date, even after its tab has closed. */
         json_t *facts;
 } Download;
 
@@ -248,6 +252,7 @@ struct Engine {
         json_t *downloads; /* those that are running, by id */
         json_t *answered;  /* the latest challenges that got credentials */
         Condition downloads_changed;
+        Incoming incoming;
 };
 
 /* Takes the wire, also on failure, and waits until the browser has answered. */

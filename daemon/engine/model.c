@@ -11,6 +11,7 @@ void engine_init(Engine *engine, const EngineOps *ops, Wire *wire, const WireHan
                 .options = *options,
                 .description = json_object(),
                 .downloads = json_object(),
+                .incoming = incoming_open(options->download_dir),
                 .answered = json_object(),
         };
         engine->options.download_dir = xstrdup(options->download_dir);
@@ -50,6 +51,7 @@ void engine_unref(Engine *engine) {
         free((char *) engine->options.download_dir);
         json_decref(engine->description);
         json_decref(engine->downloads);
+        incoming_close(&engine->incoming);
         json_decref(engine->answered);
         engine->ops->free(engine);
 }

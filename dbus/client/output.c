@@ -1,6 +1,7 @@
 #include "client/output.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,18 +24,29 @@ static void report_path(const char *path, char **reply) {
         *reply = json_dumps(envelope, JSON_COMPACT);
 }
 
-int output_offer(Client *client, json_t *params) {
-        int fd = memfd_create("output", MFD_CLOEXEC);
-
-        if (fd < 0)
-                return client_fail(client, ERROR_INTERNAL_ERROR, "Cannot create a file in memory: %m.");
+static int offer(Client *client, json_t *params, int fd) {
         json_set_integer(params, "fd", (json_int_t) client->n_files);
         *ARRAY_APPEND(client->files, client->n_files) = fd;
         return fd;
 }
 
+int output_offer(Client *client, json_t *params) {
+        int fd = memfd_create("output", MFD_CLOEXEC);
+
+        return fd < 0 ? client_fail(client, ERROR_INTERNAL_ERROR, "Cannot create a file in memory: %m.")
+                      : offer(client, params, fd);
+}
+
+/* A download can be larger than the memory, but not every directory takes a file without a name. */
+static int offer_beside(Client *client, json_t *params, const char *path) {
+        _cleanup_free_ char *copy = xstrdup(path);
+        int fd = open(dirname(copy), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+        return fd < 0 ? output_offer(client, params) : offer(client, params, fd);
+}
+
 int output_call(Client *client, const char *method, json_t *params, const char *path, char **reply) {
-        int fd = output_offer(client, params);
+        int fd = streq(method, "downloads") ? offer_beside(client, params, path) : output_offer(client, params);
         if (fd < 0)
                 return fd;
 

@@ -28,8 +28,7 @@ def mount(home):
 
 
 def contents(directory):
-    """A download that fails leaves an empty file."""
-    return {path: path.read_bytes() for path in directory.rglob("*") if path.is_file() and path.stat().st_size}
+    return {path: path.read_bytes() for path in directory.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)])

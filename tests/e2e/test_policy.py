@@ -2,6 +2,8 @@
 
 import json
 import os
+import select
+import socket
 import ssl
 import subprocess
 import uuid
@@ -12,6 +14,7 @@ from hashlib import sha1
 import pytest
 
 from harness import Daemon, Home, Pages, refused
+from harness.pages import Handler
 
 SCRIPT = {"Content-Type": "text/javascript"}
 OPEN, DENIED, UNLISTED = "open.site.localhost", "denied.site.localhost", "unlisted.localhost"
@@ -238,6 +241,47 @@ def tls(tmp_path_factory):
 
 def secure(url):
     return url.replace("http:", "https:", 1)
+
+
+@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)])
+def test_https_goes_through_the_proxy_in_a_tunnel(new_daemon, tls, browser):
+    tunnels = []
+
+    class Tunnel(Handler):
+        def do_CONNECT(self):
+            if self.headers["Proxy-Authorization"] != "Basic YWRhOmh1c2g=":
+                return self.answer("", 407, {"Proxy-Authenticate": 'Basic realm="proxy"'})
+            if not self.path.endswith(".shop.test:443"):
+                return self.answer("", 403)
+            tunnels.append(self.path)
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            with socket.create_connection(("127.0.0.1", tls.port)) as site:
+                ends = {site: self.connection, self.connection: site}
+                while data := (end := select.select(ends, [], [])[0][0]).recv(65536):
+                    ends[end].sendall(data)
+
+    with Pages() as proxy:
+        proxy.RequestHandlerClass = Tunnel
+        task = new_daemon(f"[browser]\ntype = {browser}\nproxy = http://ada:hush@127.0.0.1:{proxy.port}\n"
+                          "[policy]\ninsecureHosts = www.shop.test\ndenyHosts = admin.shop.test\n").task()
+        path, file = mark(), mark()
+        tls.add(f'<a href="{file}" download>Get</a>', path)
+        tls.add("figures", file, headers={"Content-Disposition": "attachment; filename=a.csv"})
+        with refused("NETWORK_ERROR"):
+            task.snapshot(f"https://other.shop.test{path}")
+        with refused("POLICY_DENIED"):
+            task.snapshot(f"https://admin.shop.test{path}")
+        assert set(tunnels) == {"other.shop.test:443"} and not tls.seen(path)
+        if browser == "firefox":  # it accepts no certificate that does not verify
+            return
+
+        assert "Get" in task.snapshot(f"https://www.shop.test{path}")
+        assert [seen.headers["Proxy-Authorization"] for seen in tls.seen(path)] == [None]
+        task.act("click", role="link", settle=False)
+        with refused("NETWORK_ERROR", "Navigate to its address"):
+            task.call("downloads", wait=True)
+        task.act("navigate", url=f"https://www.shop.test{file}")
+        assert task.call("downloads", wait=True)["bytes"] == len("figures")
 
 
 @pytest.fixture(scope="module")

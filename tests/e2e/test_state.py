@@ -1,12 +1,16 @@
 """Cookies, web storage, storage states and downloads. Private contexts keep them from the other tests' profile."""
 
+import fcntl
 import json
+import os
 import threading
 import time
 from pathlib import Path
 
+import pytest
+
 from harness import refused, wait_until
-from harness.support import background
+from harness.support import PATIENCE, background
 
 
 def names(task, **params):
@@ -107,7 +111,7 @@ def test_a_state_moves_a_login_to_another_task(new_task, pages, tmp_path, engine
     assert all(cookie in target.call("cookies", all=True)["cookies"] for cookie in state["cookies"])
 
 
-def test_downloads_are_listed_and_waited_for(new_task, pages):
+def test_downloads_are_listed_and_waited_for(new_task, pages, tmp_path):
     task, other = new_task(), new_task()
     release = threading.Event()
 
@@ -127,11 +131,14 @@ def test_downloads_are_listed_and_waited_for(new_task, pages):
         with refused("TIMEOUT", "to begin"):
             task.call("downloads", wait=True, timeoutMs=50)
         task.act("click", role="link", name="Quick", settle=False)
-        assert Path(task.call("downloads", wait=True)["path"]).read_text() == "hi"
+        task.ctl("downloads", "--wait", "-o", tmp_path / "copy")
+        assert (tmp_path / "copy").read_text() == "hi"
         task.act("click", role="link", name="Slow", settle=False)
         wait_until(lambda: task.call("downloads", name="*.bin")["downloads"])
         with refused("TIMEOUT", "to end"):
             task.call("downloads", wait=True, timeoutMs=50)
+        assert "Add wait" in task.ctl("downloads", "-o", tmp_path / "copy", status=1).stderr
+        assert (tmp_path / "copy").read_text() == "hi"
         task.call("new_tab")
         task.call("close_tab", index=0)
         waiting = background(task.call, "downloads", wait=True)
@@ -141,3 +148,51 @@ def test_downloads_are_listed_and_waited_for(new_task, pages):
     assert [(each["name"], each["state"], each["bytes"]) for each in task.call("downloads")["downloads"]] == [
         ("q.txt", "completed", 2), ("slow.bin", "completed", 8192)]
     assert other.call("downloads")["downloads"] == []
+    task.ctl("downloads", "--name", "*.bin", "-o", tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == b"a" * 4096 + b"b" * 4096
+
+
+def partial(pages, name, length, release):
+    """The address of a download that breaks off once it is released."""
+    def respond(handler):
+        handler.protocol_version = "HTTP/1.1"  # Firefox does not hold older servers to their length
+        handler.answer(b"x" * 100_000, headers={"Content-Type": "application/octet-stream", "Content-Length": length,
+                                                "Content-Disposition": f"attachment; filename={name}"})
+        release.wait(PATIENCE)
+
+    return pages.route(respond)
+
+
+@pytest.mark.parametrize("profile", [None, "sandbox"])
+def test_a_download_that_fails_leaves_nothing(new_task, pages, engine, profile):
+    task, release = new_task(profile=profile), threading.Event()
+    directory = Path(task.call("downloads")["directory"])
+    before = set(directory.rglob("*"))
+
+    if engine == "chromium":
+        task.act("navigate", url=partial(pages, "huge.iso", 5 << 30, release), settle=False)
+        with refused("LIMIT_EXCEEDED", "huge.iso", "4 GiB"):
+            task.call("downloads", wait=True)
+    task.act("navigate", url=partial(pages, "half.tar.gz", 200_000, release), settle=False)
+    wait_until(lambda: any(path.suffix in (".part", ".crdownload") for path in directory.rglob("*")))
+    release.set()
+    with refused("NETWORK_ERROR", "half.tar.gz"):
+        task.call("downloads", wait=True)
+    wait_until(lambda: set(directory.rglob("*")) == before, "the unfinished files to go")
+
+
+def test_what_a_browser_left_unfinished_goes_once_nobody_shares_the_directory(home, new_daemon):
+    incoming = home.path / "got/.incoming"
+    incoming.mkdir(parents=True)
+    for name in "a.crdownload", "b.x1234567.pdf.part", "whole.pdf", "../own.part":
+        (incoming / name).write_text("x")
+    daemon = new_daemon(f"[browser]\ndownloadDir = {incoming.parent}\n")
+    daemon.task()
+    assert {path.name for path in incoming.parent.rglob("*.*")} == {".incoming", "whole.pdf", "own.part"}
+
+    (incoming / "theirs.part").write_text("x")
+    other = os.open(incoming, os.O_RDONLY)
+    fcntl.flock(other, fcntl.LOCK_SH)
+    daemon.stop()
+    os.close(other)
+    assert (incoming / "theirs.part").exists()

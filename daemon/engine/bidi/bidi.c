@@ -1,4 +1,3 @@
-#include <sys/stat.h>
 
 #include "engine/bidi/bidi.h"
 
@@ -162,16 +161,12 @@ static Future *subscribe(Engine *engine) {
         return bidi_send(engine, "session.subscribe", json_pack("{so}", "events", events));
 }
 
-/* Firefox would number a name that is taken in its own way, so it saves to a directory that stays empty. */
 static Future *catch_downloads(Engine *engine) {
         if (!engine->options.download_dir)
                 return future_new();
-
-        _cleanup_free_ char *directory = xasprintf("%s/.incoming", engine->options.download_dir);
-        mkdir(directory, 0700);
         return bidi_send(engine, "browser.setDownloadBehavior",
                          json_pack("{s{ss so}}", "downloadBehavior", "type", "allowed", "destinationFolder",
-                                   json_text(directory)));
+                                   json_text(engine->incoming.path)));
 }
 
 static int set_up(Request *request, Engine *engine) {

@@ -33,6 +33,7 @@ static void cdp_free(Engine *engine) {
         TAILQ_FOREACH_SAFE(session, &cdp->sessions, link)
                 session_free(session);
         json_decref(cdp->strangers);
+        json_decref(cdp->contexts);
         free(cdp);
 }
 
@@ -129,6 +130,7 @@ int engine_new_cdp(Request *request, Wire *wire, const EngineOptions *options, E
         engine_init(engine, &ops, wire, &handlers, options);
         cdp->browser.cdp = cdp;
         cdp->strangers = json_object();
+        cdp->contexts = json_object();
         TAILQ_INIT(&cdp->sessions);
 
         int r = set_up(request, engine);

@@ -27,6 +27,7 @@ struct Cdp {
         /* A new tab is attached before its creation is answered, so strangers wait while any answer is due. */
         unsigned n_opening;
         json_t *strangers;
+        json_t *contexts; /* the ids of the private ones, as keys */
 };
 
 static inline Session *browser_session(Engine *engine) {

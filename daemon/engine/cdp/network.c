@@ -90,14 +90,40 @@ static void on_download(Session *session, json_t *params) {
                        json_get_text(params, "url"), json_get_text(params, "suggestedFilename"));
 }
 
+/* A download is cancelled within its context, which no event names. */
+static void cancel_download(Session *session, const char *id) {
+        const char *context;
+        json_t *value;
+
+        cdp_post(session, "Browser.cancelDownload", json_pack("{ss}", "guid", id));
+        json_object_foreach(session->cdp->contexts, context, value)
+                cdp_post(session, "Browser.cancelDownload",
+                         json_pack("{ss ss}", "guid", id, "browserContextId", context));
+}
+
+/* The total is 0 where the server does not say it. */
+static void stop_if_too_large(Session *session, const char *id, const json_t *progress) {
+        json_t *facts = json_object_get(json_object_get(session->cdp->engine.downloads, id), "facts");
+        double bytes = MAX(json_get_number(progress, "totalBytes"), json_get_number(progress, "receivedBytes"));
+
+        if (facts && bytes > (double) DOWNLOAD_BYTES_MAX) {
+                json_set_bool(facts, "tooLarge", true);
+                cancel_download(session, id);
+        }
+}
+
 static void on_download_progress(Session *session, json_t *params) {
         Engine *engine = &session->cdp->engine;
         const char *state = json_get_string(params, "state"), *id = json_get_text(params, "guid");
 
-        if (streq(state, "inProgress") || !engine->options.download_dir)
+        if (!engine->incoming.path)
                 return;
-        _cleanup_free_ char *file = xasprintf("%s/%s", engine->options.download_dir, id);
-        download_end(engine, id, streq(state, "completed") ? file : NULL);
+
+        _cleanup_free_ char *file = xasprintf("%s/%s", engine->incoming.path, id);
+        if (streq(state, "inProgress"))
+                stop_if_too_large(session, id, params);
+        else
+                download_end(engine, id, streq(state, "completed") ? file : NULL);
 }
 
 const EventHandler cdp_network_events[] = {
@@ -114,8 +140,7 @@ const EventHandler cdp_network_events[] = {
 Future *cdp_catch_downloads(Engine *engine, const char *context) {
         return cdp_send(browser_session(engine), "Browser.setDownloadBehavior",
                         json_pack("{ss so sb ss*}", "behavior", "allowAndName", "downloadPath",
-                                  json_text(engine->options.download_dir), "eventsEnabled", true, "browserContextId",
-                                  context),
+                                  json_text(engine->incoming.path), "eventsEnabled", true, "browserContextId", context),
                         NULL);
 }
 

@@ -198,12 +198,14 @@ int cdp_open_context(Request *request, Engine *engine, char **ret_id) {
         if (r < 0)
                 return r;
         *ret_id = xstrdup(json_get_text(result, "browserContextId"));
+        json_set_bool(((Cdp *) engine)->contexts, *ret_id, true);
         if (engine->options.download_dir)
                 future_unref(cdp_catch_downloads(engine, *ret_id));
         return 0;
 }
 
 Future *cdp_close_context(Engine *engine, const char *id) {
+        json_object_del(((Cdp *) engine)->contexts, id);
         return cdp_send(browser_session(engine), "Target.disposeBrowserContext",
                         json_pack("{ss}", "browserContextId", id), NULL);
 }

@@ -1,0 +1,73 @@
+#include "engine/incoming.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* "report.pdf" is written as "report.K4CkjFIt.pdf.part". */
+static bool is_part_of(const char *file, const char *name) {
+        size_t infix = strlen(".K4CkjFIt"), same = 0;
+
+        if (strlen(file) != strlen(name) + infix + strlen(".part"))
+                return false;
+        while (name[same] && name[same] != '.' && name[same] == file[same])
+                same++;
+        return file[same] == '.' && (!name[same] || name[same] == '.') &&
+               streq(startswith(file + same + infix, name + same), ".part");
+}
+
+/* A whole file is here only if it could not be moved, and then it stays. */
+static bool is_unfinished(int fd, const char *file) {
+        struct stat st;
+
+        return fnmatch("*.part", file, 0) == 0 || fnmatch("*.crdownload", file, 0) == 0 ||
+               (fstatat(fd, file, &st, AT_SYMLINK_NOFOLLOW) == 0 && st.st_size == 0);
+}
+
+/* Those of one download, or with NULL of all. */
+static void remove_unfinished(int fd, const char *name) {
+        _cleanup_free_ struct dirent **entries = NULL;
+
+        for (int i = scandirat(fd, ".", &entries, NULL, NULL); i-- > 0;) {
+                _cleanup_free_ struct dirent *entry = entries[i];
+                const char *file = entry->d_name;
+
+                if ((!name || streq(file, name) || is_part_of(file, name)) && is_unfinished(fd, file))
+                        unlinkat(fd, file, 0);
+        }
+}
+
+static void sweep_if_alone(int fd) {
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+                remove_unfinished(fd, NULL);
+}
+
+Incoming incoming_open(const char *download_dir) {
+        if (!download_dir)
+                return (Incoming){ .fd = -1 };
+
+        char *path = xasprintf("%s/.incoming", download_dir);
+        mkdir(path, 0700);
+
+        int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        sweep_if_alone(fd);
+        flock(fd, LOCK_SH); /* waits at most for the sweep of another */
+        return (Incoming){ path, fd };
+}
+
+void incoming_close(Incoming *incoming) {
+        _cleanup_close_ int fd = TAKE_FD(incoming->fd);
+
+        sweep_if_alone(fd);
+        flock(fd, LOCK_UN); /* a forked child may still have the descriptor */
+        free(TAKE_PTR(incoming->path));
+}
+
+void incoming_discard(const Incoming *incoming, const char *name) {
+        remove_unfinished(incoming->fd, name);
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+/* The directory in which a browser writes downloads until they are whole. Instances can share a download directory,
+ * so each holds a shared lock, and only one that is alone removes what browsers have left unfinished. */
+
+typedef struct Incoming {
+        char *path;
+        int fd;
+} Incoming;
+
+/* Without a download directory, the path is NULL. */
+Incoming incoming_open(const char *download_dir);
+void incoming_close(Incoming *incoming);
+
+/* Firefox keeps what it has of a failed download: an empty file of this name, and a partial one beside it. */
+void incoming_discard(const Incoming *incoming, const char *name);
