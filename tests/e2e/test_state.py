@@ -5,6 +5,7 @@ import json
 import os
 import threading
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,7 @@ def items(task, **params):
     return {item["name"]: item.get("value") for item in task.call("storage", **params)["items"]}
 
 
-def test_cookies_and_storage_are_read_set_and_cleared(new_task, pages):
+def test_cookies_and_storage_are_read_set_and_cleared(new_task, pages, engine):
     task = new_task(profile="sandbox")
     with refused("INVALID_PARAMS", "no site"):
         task.call("cookies", action="clear")
@@ -33,6 +34,14 @@ def test_cookies_and_storage_are_read_set_and_cleared(new_task, pages):
     task.ctl("cookies", "set", "theme", "dark")
     task.call("cookies", action="set", name="wide", value="1", domain=".example.test")
     task.call("cookies", action="set", name="narrow", value="1", url="https://example.test")
+    assert task.js("document.cookie") == "theme=dark"
+    task.call("cookies", action="set", name="größe", value="M")
+    assert task.js("document.cookie") == "theme=dark; größe=M"
+    task.js("document.cookie = 'größe=名ü; Path=/'")
+    with refused("INVALID_PARAMS", "refused") if engine == "firefox" else nullcontext():
+        task.call("cookies", action="set", name="größe", value="ü")
+    assert task.call("cookies", name="größe")["cookies"][0]["value"] == ("名ü" if engine == "firefox" else "ü")
+    assert task.call("cookies", action="clear", name="größe") == {"cleared": 1}
     assert task.js("document.cookie") == "theme=dark"
     assert names(task, url="https://www.example.test/x") == ["wide"]
     assert names(task, domain="example.test") == ["narrow", "wide"]

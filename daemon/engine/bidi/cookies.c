@@ -19,10 +19,40 @@ static json_t *pick(const json_t *cookie, const char *const *keys) {
         return picked;
 }
 
+/* Firefox gives each byte of a name as a character. Those that spell no UTF-8 stay so. */
+static json_t *from_bytes(const char *text) {
+        _cleanup_(text_clear) Text bytes = {};
+        uint32_t c;
+
+        for (const char *p = text, *end = strchr(text, '\0'); p < end;) {
+                size_t n = utf8_decode(p, end - p, &c);
+
+                if (n == 0 || c > UINT8_MAX)
+                        return json_text(text);
+                text_add_bytes(&bytes, &(char){ (char) c }, 1);
+                p += n;
+        }
+        return json_string(text_string(&bytes)) ?: json_text(text);
+}
+
+/* It takes a name in the same way. */
+static json_t *with_name_as_bytes(json_t *cookie) {
+        _cleanup_(text_clear) Text name = {};
+
+        for (const unsigned char *p = (const unsigned char *) json_get_text(cookie, "name"); *p; p++)
+                if (*p < 0x80)
+                        text_printf(&name, "%c", *p);
+                else
+                        text_printf(&name, "%c%c", 0xc0 | *p >> 6, 0x80 | (*p & 0x3f));
+        json_set_string(cookie, "name", text_string(&name));
+        return cookie;
+}
+
 static json_t *neutral_cookie(const json_t *cookie) {
         json_t *neutral = pick(cookie, STRV("name", "value", "domain", "path", "httpOnly", "secure"));
         int same_site = strv_index(same_site_values, json_get_string(cookie, "sameSite"));
 
+        json_object_set_new(neutral, "name", from_bytes(json_get_text(cookie, "name")));
         json_set_string(neutral, "value", json_get_text(json_object_get(cookie, "value"), "value"));
         json_set_integer(neutral, "expires", json_get_integer(cookie, "expiry") ?: -1);
         json_set_string(neutral, "sameSite", same_site < 0 ? "Lax" : same_site_names[same_site]);
@@ -45,11 +75,19 @@ Future *bidi_get_cookies(Engine *engine, const char *context) {
         return future;
 }
 
+static bool is_ascii(const char *text) {
+        return utf8_count(text, strlen(text)) == strlen(text);
+}
+
 Future *bidi_set_cookies(Engine *engine, const char *context, json_t *cookies) {
         Future *future = future_new();
 
         JSON_FOREACH(cookie, cookies) {
-                json_t *param = pick(cookie, STRV("name", "domain", "path", "httpOnly", "secure"));
+                /* Firefox would encode it twice, and spoil a good cookie of that name. */
+                if (!is_ascii(json_get_text(cookie, "value")))
+                        continue;
+
+                json_t *param = with_name_as_bytes(pick(cookie, STRV("name", "domain", "path", "httpOnly", "secure")));
                 int same_site = strv_index(same_site_names, json_get_string(cookie, "sameSite"));
 
                 json_object_set_new(param, "value",
@@ -70,7 +108,8 @@ Future *bidi_delete_cookies(Engine *engine, const char *context, json_t *cookies
 
         JSON_FOREACH(cookie, cookies)
                 send_part(engine, "storage.deleteCookies",
-                          json_pack("{so so}", "filter", pick(cookie, STRV("name", "domain", "path")), "partition",
+                          json_pack("{so so}", "filter",
+                                    with_name_as_bytes(pick(cookie, STRV("name", "domain", "path"))), "partition",
                                     partition(context, NULL)),
                           future, NULL);
         return future;
