@@ -177,6 +177,13 @@ def test_who_is_let_in(new_daemon):
     assert web.post("list_tasks", headers=listed).headers["Access-Control-Allow-Origin"] == "http://app.test"
     assert web.post("list_tasks", headers={**listed, "Authorization": None}).status == 401
 
+    stream = web.get("/events", **listed)
+    assert stream.status == 200
+    (daemon.home.config / f"{daemon.port}.conf").write_text("")
+    daemon.call("reload_config")
+    daemon.call("list_profiles")
+    assert "list_profiles" not in [event.data["name"] for event in read_events(stream)]
+
     daemon.restart()
     assert web.post("list_tasks").status == 401 and web.token not in daemon.log
 

@@ -43,9 +43,14 @@ static void dequeue(HttpPeer *peer) {
         peer->n_queued -= chunk->size;
 }
 
+/* A reload can take an origin off the list while its stream or WebSocket is open. */
+static bool is_unwelcome(const HttpPeer *peer) {
+        return peer->origin && strv_index(strv_view(&peer->instance->config->http_origins), peer->origin) < 0;
+}
+
 static void send_as(HttpPeer *peer, enum lws_write_protocol kind, const char *bytes, size_t n) {
         /* What a call sends is as bounded as its reply, and may come all at once. */
-        if (peer->n_queued > BACKLOG_MAX && !peer->request)
+        if (!peer->request && (peer->n_queued > BACKLOG_MAX || is_unwelcome(peer)))
                 http_peer_drop(peer);
         if (peer->state == HTTP_DROPPED)
                 return;
@@ -228,7 +233,7 @@ static int on_upgrade(HttpPeer *peer, char *protocol) {
 }
 
 static int on_fragment(HttpPeer *peer, const char *bytes, size_t n) {
-        if (peer->body.length + n > REQUEST_SIZE_MAX)
+        if (peer->body.length + n > REQUEST_SIZE_MAX || is_unwelcome(peer))
                 return -1;
         text_add_bytes(&peer->body, bytes ?: "", n);
         if (!lws_is_final_fragment(peer->wsi))
