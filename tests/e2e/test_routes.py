@@ -96,6 +96,7 @@ def test_extra_headers_reach_only_their_origin(task, pages):
 def test_credentials_go_only_to_their_origin(task):
     with Pages() as pages:  # the browser remembers what an origin has accepted
         own, foreign = protect(pages, "ada:pä:ss"), protect(pages, "ada:pä:ss", "localhost")
+        assert task.call("snapshot", url=own)["status"] == 401
         task.call("set_credentials", origin=own, username="ada", password="wrong")
         task.snapshot(pages.add("<p>Public"))
         assert fetch(task, own) == "401 Who?"

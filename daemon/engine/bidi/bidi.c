@@ -148,6 +148,7 @@ static int open_session(Request *request, Engine *engine) {
         json_object_set_new(engine->description, "product",
                             json_sprintf("Firefox/%s", json_get_text(capabilities, "browserVersion")));
         json_set_string(engine->description, "userAgent", json_get_text(capabilities, "userAgent"));
+        ((Bidi *) engine)->headless = json_get_bool(capabilities, "moz:headless");
         return 0;
 }
 

@@ -18,6 +18,7 @@ typedef struct Bidi {
         unsigned n_moves;
         /* By context, the latest event of each kind from those that may yet turn out to be ours. */
         json_t *early;
+        bool headless;
 } Bidi;
 
 /* herald.js, embedded by the build. */

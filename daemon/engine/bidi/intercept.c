@@ -55,9 +55,10 @@ Future *bidi_intercept(Surface *surface) {
         return future;
 }
 
+/* Without a window, Firefox would still ask for a password, and wait for ever. */
 void bidi_hear_challenges(Engine *engine) {
         bidi_post(engine, "session.subscribe", json_pack("{s[s]}", "events", "network.authRequired"));
-        if (engine->options.proxy_user)
+        if (engine->options.proxy_user || ((Bidi *) engine)->headless)
                 bidi_post(engine, "network.addIntercept", json_pack("{s[s]}", "phases", "authRequired"));
 }
 
@@ -101,7 +102,7 @@ static void on_challenge(Engine *engine, Surface *surface, const json_t *request
         json_t *credentials =
                 json_pack("{ss ss ss}", "type", "password", "username", json_get_string(verdict, "username"),
                           "password", json_get_string(verdict, "password"));
-        const char *otherwise = json_get_bool(verdict, "cancel") ? "cancel" : "default";
+        const char *otherwise = json_get_bool(verdict, "cancel") || ((Bidi *) engine)->headless ? "cancel" : "default";
 
         bidi_post(engine, "network.continueWithAuth",
                   json_pack("{ss ss so*}", "request", id, "action", credentials ? "provideCredentials" : otherwise,
