@@ -52,8 +52,25 @@ def check_js(task, step):
         pytest.fail(f"{step['js']} is {seen[-1]!r}, not {step['equals']!r}")
 
 
+@pytest.fixture(scope="module")
+def spare(shared):
+    """Holds the task of the last case, if that has passed. A new one costs more than most cases do."""
+    tasks = []
+    yield tasks
+    for task in tasks:
+        task.close()
+
+
+@pytest.fixture
+def task(shared, spare):
+    task = spare.pop() if spare else shared.task()
+    yield task
+    if task not in spare:
+        task.close()
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_case(task, pages, case, engine):
+def test_case(task, spare, pages, case, engine):
     snapshot = task.snapshot(pages.url(f"cases/{case['name']}.html"))
     for step in case["steps"]:
         if engine in step.get("unsupportedBy", []):
@@ -66,3 +83,6 @@ def test_case(task, pages, case, engine):
             check_words(step, snapshot)
         else:
             check_js(task, step)
+    # Else the pointer would hover over something of the next page.
+    task.act("mouse", action="move", x=1279, y=719, settle=False, observe="none")
+    spare.append(task)

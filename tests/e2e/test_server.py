@@ -157,6 +157,7 @@ def test_any_port_is_managed_through_the_users_systemd():
     wait_until(lambda: status()["unitState"] == "active", "the unit")
     settings.parent.mkdir(exist_ok=True)
     settings.write_text("[browser]\nprofile = user\n")
+    Path("/var/lib/systemd/linger/ada").unlink()  # logind would stop her manager, since she has no session
     assert "Fix: Run: loginctl enable-linger ada" in ada("browserusectl", "--port", 10051, "doctor")
     run("loginctl", "enable-linger", "ada")
     assert "Fix" not in ada("browserusectl", "--port", 10051, "doctor")
