@@ -12,5 +12,5 @@ typedef struct Incoming {
 Incoming incoming_open(const char *download_dir);
 void incoming_close(Incoming *incoming);
 
-/* Firefox keeps what it has of a failed download: an empty file of this name, and a partial one beside it. */
+/* Removes what a failed download has left: the unfinished file of this name, and Firefox's partial one beside it. */
 void incoming_discard(const Incoming *incoming, const char *name);

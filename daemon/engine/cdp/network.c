@@ -120,6 +120,10 @@ static void on_download_progress(Session *session, json_t *params) {
                 return;
 
         _cleanup_free_ char *file = xasprintf("%s/%s", engine->incoming.path, id);
+        _cleanup_free_ char *partial = xasprintf("%s.crdownload", id);
+
+        if (streq(state, "canceled")) /* on a full disk it would stay */
+                incoming_discard(&engine->incoming, partial);
         if (streq(state, "inProgress"))
                 stop_if_too_large(session, id, params);
         else
