@@ -133,6 +133,7 @@ static int spawn(Browser *browser, const Config *config, Error *error) {
                         .quit_signal = SIGTERM,
                         .pid_link = pid_link,
                         .tied = true,
+                        .file_bytes_max = DOWNLOAD_BYTES_MAX, /* BiDi cannot stop a download */
                         .changed = &browser->changed,
                 },
                 &browser->process, error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,6 +54,15 @@ static void tie(int tether_fd, int signal) {
         fcntl(tether_fd, F_SETFL, O_ASYNC | O_NONBLOCK);
 }
 
+/* A lower limit that is already in force stays. */
+static void limit_files(uint64_t bytes) {
+        struct rlimit limit;
+
+        signal(SIGXFSZ, SIG_IGN);
+        if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes < limit.rlim_cur)
+                setrlimit(RLIMIT_FSIZE, &(struct rlimit){ bytes, limit.rlim_max });
+}
+
 /* Between fork() and exec, where only system calls are safe. */
 static _Noreturn void become(const Spawn *spawn, char **environment, int output_fd, int tether_fd) {
         int null = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -66,6 +76,8 @@ static _Noreturn void become(const Spawn *spawn, char **environment, int output_
                 signal(i, SIG_DFL);
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, NULL);
+        if (spawn->file_bytes_max > 0)
+                limit_files(spawn->file_bytes_max);
         if (spawn->tied)
                 tie(tether_fd, spawn->quit_signal);
         keep_descriptors(fds, spawn->channel ? 5 : 3);

@@ -13,6 +13,7 @@ typedef struct Spawn {
         int quit_signal;         /* asks it to exit gracefully */
         const char *pid_link;    /* see Ward */
         bool tied;               /* it gets that signal when the daemon dies */
+        uint64_t file_bytes_max; /* if set, its writes beyond that size of a file fail */
         Condition *changed;      /* signalled when it writes and when it exits */
 } Spawn;
 

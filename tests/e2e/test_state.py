@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import resource
 import threading
 import time
 from contextlib import nullcontext
@@ -188,6 +189,29 @@ def test_a_download_that_fails_leaves_nothing(new_task, pages, engine, profile):
     with refused("NETWORK_ERROR", "half.tar.gz"):
         task.call("downloads", wait=True)
     wait_until(lambda: set(directory.rglob("*")) == before, "the unfinished files to go")
+
+
+@pytest.mark.soak
+def test_firefox_stops_a_download_without_end(new_daemon, pages):
+    def endless(handler):
+        handler.send_response(200)
+        handler.send_header("Content-Type", "application/octet-stream")
+        handler.send_header("Content-Disposition", "attachment; filename=endless.bin")
+        handler.end_headers()
+        while True:
+            handler.wfile.write(bytes(1 << 20))
+
+    daemon = new_daemon("[browser]\ntype = firefox\n")
+    task = daemon.task()
+    limited = [pid for pid in daemon.home.processes() if resource.prlimit(pid, resource.RLIMIT_FSIZE)[0] == 4 << 30]
+    assert limited
+    for pid in limited:  # to spare the disk
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (64 << 20, 64 << 20))
+    task.act("navigate", url=pages.route(endless), settle=False)
+    with refused("NETWORK_ERROR", "endless.bin"):
+        task.call("downloads", wait=True)
+    assert not list(Path(task.call("downloads")["directory"]).rglob("endless*"))
+    assert "Alive" in task.snapshot(pages.add("Alive"))
 
 
 def test_what_a_browser_left_unfinished_goes_once_nobody_shares_the_directory(home, new_daemon):
