@@ -118,6 +118,8 @@ def test_fields_and_elements_are_described(task, pages, engine):
 
     task.js("document.body.innerHTML = '<select multiple><option selected>S<option>M<option selected>L</select>'")
     assert task.call("read", format="form")["fields"][0]["value"] == "S, L"
+    task.js("document.body.innerHTML = '10<sup>3</sup> m<sup>2</sup> on the 1<sup>st</sup>'")
+    assert task.call("read")["text"].strip() == "10^3 m2 on the 1st"
 
 
 @pytest.fixture

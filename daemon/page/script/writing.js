@@ -160,6 +160,9 @@ class ProseWalk extends Walk {
         const role = outer.preformatted ? '' : this.proseRole(element, tag, look);
         this.setOff(look, outer);
         if (prose.full) return;
+        // Run together, the digits would be another number.
+        if (tag === 'sup' && /\d/.test(prose.text.slice(-1)) && /^[-−+]?\d/.test(textOf(element) ?? ''))
+            prose.addText('^', outer);
         if (role) this.visitStructure(element, tag, role, look, outer);
         else this.visitContent(element, tag, look, outer);
         this.setOff(look, outer);
