@@ -100,6 +100,9 @@ static void write_list(Writer *writer, size_t index) {
         for (size_t i = index + 1, next, end = outline_subtree_end(outline, index); i < end; i = next) {
                 next = outline_subtree_end(outline, i);
                 if (streq(outline->nodes[i].role, "listitem")) {
+                        if (number)
+                                number = prose_state(&outline->nodes[i], "start=") ?: number;
+
                         _cleanup_free_ char *mark = number ? xasprintf("%u. ", number++) : xstrdup("- ");
 
                         write_item(writer, i, mark);

@@ -155,6 +155,10 @@ bool tab_set_has_news(const TabSet *set) {
         return json_array_size(set->new_tabs) > 0 || json_object_size(set->downloads) > 0;
 }
 
+static bool is_arriving(const Frame *top) {
+        return !top->url || frame_is_navigating(top) || (top->n_commits > 0 && top->phase < LOAD_PARSED);
+}
+
 bool tab_set_news_pending(const TabSet *set) {
         const char *key;
         json_t *download;
@@ -162,8 +166,7 @@ bool tab_set_news_pending(const TabSet *set) {
         JSON_FOREACH(id, set->new_tabs) {
                 const Tab *tab = tab_set_find(set, json_string_value(id));
 
-                if (tab && !tab->surface->dialog.type &&
-                    (!tab->surface->top->url || frame_is_navigating(tab->surface->top)))
+                if (tab && !tab->surface->dialog.type && is_arriving(tab->surface->top))
                         return true;
         }
         json_object_foreach(set->downloads, key, download)

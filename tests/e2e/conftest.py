@@ -8,6 +8,11 @@ from harness import Daemon, Home, Pages, Refused, managed  # noqa: E402
 from harness.browsers import Site, x_server  # noqa: E402
 
 
+def pytest_itemcollected(item):
+    if item.get_closest_marker("soak_on_firefox") and "firefox" in item.callspec.params.values():
+        item.add_marker("soak")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
     marker = pyfuncitem.get_closest_marker("managed")

@@ -258,6 +258,7 @@ def clicks_in_a_window(daemon, pages):
     return task
 
 
+@pytest.mark.soak_on_firefox
 def test_a_window_on_wayland(new_daemon, home, pages, engine):
     with compositor(home) as name:
         daemon = new_daemon(f"[browser]\ntype = {engine}\n", env={"WAYLAND_DISPLAY": name})

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import refused
+from harness import refused, wait_until
 from harness.faults import full
 from harness.managed import run
 
@@ -31,7 +31,8 @@ def contents(directory):
     return {path: path.read_bytes() for path in directory.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)])
+@pytest.mark.soak_on_firefox
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_a_full_disk_under_a_profile(home, mount, new_daemon, site, browser):
     disk = mount(home.config / "profiles", "200m")
     daemon = new_daemon(f"[browser]\ntype = {browser}\n")
@@ -55,7 +56,8 @@ def test_a_full_disk_under_a_profile(home, mount, new_daemon, site, browser):
     assert site.visit(daemon.task()) == ("ada",) * 3
 
 
-@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)])
+@pytest.mark.soak_on_firefox
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_a_full_disk_under_files_downloads_and_the_runtime_directory(home, mount, new_daemon, pages, browser):
     with full(mount(home.runtime, "1m")):
         daemon = new_daemon(f"[browser]\ntype = {browser}\n")
@@ -83,5 +85,8 @@ def test_a_full_disk_under_files_downloads_and_the_runtime_directory(home, mount
                 task.call(method)
         with refused("LIMIT_EXCEEDED", "data.bin", str(downloads)):
             download()
-    assert (contents(files), contents(downloads)) == stored
+    assert contents(files) == stored[0]
+    wait_until(lambda: {path for path in downloads.rglob("*") if path.is_file()} == stored[1].keys(),
+               "the unfinished file to go")
+    assert contents(downloads) == stored[1]
     assert task.call("screenshot")["bytes"] > 0 and download()["bytes"] == 1_000_000

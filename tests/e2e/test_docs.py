@@ -90,7 +90,7 @@ def open_tasks(script):
             run("browserusectl", "--port", instance["port"], "--id", task["id"], "close")
     if not re.search(r"browserusectl (--id \S+ )?open", script):
         run("browserusectl", "open", SHOP)
-    if "1001" in script and not re.search(r"(?im)^(?=.*\bstart\b).*1001", script):
+    if "1001" in script and not re.search(r"(?im)^(?=.*\b(start|snapshot.*url)\b).*1001", script):
         run("browserusectl", "--id", "1001", "open", SHOP)
 
 

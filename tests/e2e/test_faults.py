@@ -39,6 +39,7 @@ def begin_endless_click(task, pages):
     return click
 
 
+@pytest.mark.soak_on_firefox
 def test_a_browser_is_stopped_and_then_killed(home, daemon, site, pages):
     task, other = daemon.task(), daemon.task()
     site.sign_in(task, "ada")

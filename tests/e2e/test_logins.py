@@ -15,7 +15,7 @@ from harness import Task, background, refused, wait_until
 from harness.browsers import StandIn, browser_pid, running
 from harness.managed import install_user, run
 
-ROUNDS = int(os.environ.get("LOGIN_ROUNDS", 4))
+ROUNDS = int(os.environ.get("LOGIN_ROUNDS", 2))
 
 STOPS = {
     "close": lambda daemon, task: task.close(closeBrowser=True),

@@ -147,6 +147,7 @@ def test_no_way_leads_to_a_refused_host(listing, lists, pages, profile):
             assert ways_taken(task, pages, pages.url(host=host)) == set(), host
 
 
+@pytest.mark.soak_on_firefox
 def test_a_refused_navigation_names_the_host(listed, lists, pages):
     for host in REFUSED[lists][:2]:
         path = mark()
@@ -166,6 +167,7 @@ def test_a_refused_navigation_names_the_host(listed, lists, pages):
         assert not arrived(pages, path)
 
 
+@pytest.mark.soak_on_firefox
 def test_a_popup_reaches_no_refused_host(listed, pages):
     for host, reached in ("localhost", True), (DENIED, False):
         path = mark()
@@ -177,6 +179,7 @@ def test_a_popup_reaches_no_refused_host(listed, pages):
         assert bool(arrived(pages, path)) == reached
 
 
+@pytest.mark.soak_on_firefox
 def test_a_host_that_is_down_is_no_refusal(listed, pages):
     with refused("NETWORK_ERROR"):
         listed.act("navigate", url=pages.route(lambda handler: None, host=OPEN))
@@ -200,6 +203,7 @@ def test_a_service_worker_does_not_serve_a_host_that_is_refused_since(new_daemon
     assert "Elsewhere" in task.snapshot(pages.add("Elsewhere"))
 
 
+@pytest.mark.soak_on_firefox
 def test_the_proxy_of_the_environment_is_no_way_round(home, new_daemon, engine, pages):
     """The server plays the proxy. It is asked for whole addresses, where a server is asked for paths."""
     env = {"http_proxy": pages.url(), "no_proxy": "<-loopback>"}
@@ -243,7 +247,8 @@ def secure(url):
     return url.replace("http:", "https:", 1)
 
 
-@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)])
+@pytest.mark.soak_on_firefox
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_https_goes_through_the_proxy_in_a_tunnel(new_daemon, tls, browser):
     tunnels = []
 

@@ -120,6 +120,9 @@ def test_fields_and_elements_are_described(task, pages, engine):
     assert task.call("read", format="form")["fields"][0]["value"] == "S, L"
     task.js("document.body.innerHTML = '10<sup>3</sup> m<sup>2</sup> on the 1<sup>st</sup>'")
     assert task.call("read")["text"].strip() == "10^3 m2 on the 1st"
+    assert task.snapshot().strip() == '"10^3 m2 on the 1st"'
+    task.js("document.body.innerHTML = '<ol><li>a<li value=7>b<li>c</ol><ul><li value=2>d'")
+    assert task.call("read")["text"].strip() == "1. a\n7. b\n8. c\n\n- d"
 
 
 @pytest.fixture

@@ -100,7 +100,8 @@ def test_the_sidebar_walk_beside_a_second_instance(pages, tool):
 
 
 @pytest.mark.managed
-@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.soak)])
+@pytest.mark.soak_on_firefox
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_open_starts_the_unit_whose_end_keeps_the_login_and_leaves_nothing(pages, browser):
     def sign_in(user):
         """Gives who was signed in before."""

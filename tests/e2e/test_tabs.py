@@ -1,5 +1,7 @@
 """Tabs and popups, and that each task has only its own."""
 
+import time
+
 import pytest
 from harness import refused, wait_until
 
@@ -56,6 +58,15 @@ def test_a_popup_belongs_to_the_task_that_opened_it(new_task, pages, markup, par
     task.call("switch_tab", tabId="t2")
     assert task.act("click", role="button", name="Inside", expectText="Pressed")["diff"] == '+ "Pressed"'
     assert task.call("close_tab")["tabId"] == "t1"
+
+
+def test_a_popup_can_be_used_as_soon_as_it_is_reported(task, pages):
+    slow = pages.route(lambda handler: time.sleep(0.5) or handler.answer(""))
+    popup = pages.add(f'<script src="{slow}"></script><button>Inside</button>')
+    task.snapshot(pages.add(f'<a href="{popup}" target="_blank">Open</a>'))
+    settled = task.act("click", ref="e1").get("settled", True)
+    task.call("switch_tab", tabId="t2")
+    assert not settled or task.js("document.querySelectorAll('button').length") == 1
 
 
 def test_a_tab_that_closes_itself_is_not_replaced_unannounced(task, pages):

@@ -53,6 +53,16 @@ class Records {
         this.textPreformatted = inherited.preformatted;
     }
 
+    /**
+     * Run together, the digits would be another number.
+     * @param {Element} element
+     * @param {Inherited} inherited
+     */
+    beginExponent(element, inherited) {
+        if (!inherited.mute && /\d/.test(this.text.slice(-1)) && /^[-−+]?\d/.test(textOf(element)))
+            this.addText('^', inherited);
+    }
+
     endText() {
         if (this.text === '') return;
         const text = this.textPreformatted ? field(this.text.replace(/^\s*\n/, '').trimEnd()) : tidy(this.text);

@@ -141,6 +141,7 @@ class Walk {
         let inner = tag === 'pre' || notable ? inherit(element, tag, outer) : outer;
         if (breaks || tag === 'label') records.endText();
         else if (!inline) records.addText(' ', outer);
+        else if (tag === 'sup' && look.visible) records.beginExponent(element, outer);
 
         if (look.visible && (!view || view.shows(element))) {
             const role = notable || tag === 'body' ? roleOf(element, tag) : nativeRole(element, tag);

@@ -94,6 +94,8 @@ function proseFields(element, role, records) {
             return `\t\t\tlevel=${levelOf(element)}`;
         case 'list':
             return tagOf(element) === 'ol' ? `\t\t\tstart=${count('start')}` : '';
+        case 'listitem':
+            return attribute(element, 'value') ? `\t\t\tstart=${count('value')}` : '';
         case 'cell': {
             const header = matches(element, 'th, thead > * > td, [role=columnheader]') ? ' header=1' : '';
             return `\t\t\tcolumns=${count('colspan')} rows=${count('rowspan')}${header}`;
@@ -160,9 +162,7 @@ class ProseWalk extends Walk {
         const role = outer.preformatted ? '' : this.proseRole(element, tag, look);
         this.setOff(look, outer);
         if (prose.full) return;
-        // Run together, the digits would be another number.
-        if (tag === 'sup' && /\d/.test(prose.text.slice(-1)) && /^[-−+]?\d/.test(textOf(element) ?? ''))
-            prose.addText('^', outer);
+        if (tag === 'sup' && look.visible) prose.beginExponent(element, outer);
         if (role) this.visitStructure(element, tag, role, look, outer);
         else this.visitContent(element, tag, look, outer);
         this.setOff(look, outer);
