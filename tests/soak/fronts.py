@@ -108,10 +108,12 @@ class Mcp(Front):
     def call(self, method, **params):
         result = self.ask("tools/call", name=method, arguments=params)
         text = "\n".join(part["text"] for part in result["content"])
+        # After a kill the server opens a new tab, and says so.
+        if "Earlier refs are void" in text and "url" not in params:
+            raise refusal("BROWSER_GONE", "not-started", text)
         if not result["isError"]:
             return text
-        code = "BROWSER_GONE" if "Earlier refs are void" in text else re.search(r"\b[A-Z_]{7,}\b", text)[0]
-        raise refusal(code, re.search(r"not-started|completed|unknown", text)[0], text)
+        raise refusal(*re.search(r"([A-Z_]+) \[(not-started|completed|unknown)\]", text).groups(), text)
 
     def close(self):
         _, complaints = self.server.communicate(timeout=PATIENCE)

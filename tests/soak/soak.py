@@ -81,6 +81,7 @@ class Run:
                     return
             pid = main_process(self.daemon)
             self.n_kills, self.oldest_login = number, number
+            print(f"  kill {number} after {self.counts['actions']} actions", flush=True)
             os.kill(dice.choice([pid, -os.getpgid(pid)]), signal.SIGKILL)
             wait_until(lambda: not Path(f"/proc/{pid}").exists(), "the browser to be gone")
 
