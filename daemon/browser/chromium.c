@@ -76,8 +76,10 @@ static Strv make_arguments(const Browser *browser, const Config *config) {
         strv_add(&list, "--no-first-run");
         strv_add(&list, "--no-default-browser-check");
         strv_add(&list, "--hide-crash-restore-bubble");
-        if (plan->mode == MODE_DRIVEN)
+        if (plan->mode == MODE_DRIVEN) {
                 strv_add(&list, "--no-startup-window");
+                strv_add(&list, "--allow-pre-commit-input"); /* else a window drops input until its page has painted */
+        }
         if (has_pipe(plan))
                 strv_add(&list, "--remote-debugging-pipe");
         if (plan->debug_port != DEBUG_PORT_OFF)

@@ -253,7 +253,8 @@ def test_a_daemon_that_the_bus_started_ends_with_it(home):
 def clicks_in_a_window(daemon, pages):
     task = Task(daemon, "shown")
     assert task.call("start", timeoutMs=80000)["browser"]["headless"] is False
-    task.snapshot(pages.add("<title>On screen</title><button onclick='this.remove()'>Go</button>"))
+    # With nothing to paint, Chromium holds back the page's first frame.
+    task.snapshot(pages.add("<title>On screen</title><div role=button style='height: 50px' onclick='this.remove()'>"))
     assert task.act("click", role="button")["changed"]
     return task
 
