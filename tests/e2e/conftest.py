@@ -9,7 +9,8 @@ from harness.browsers import Site, x_server  # noqa: E402
 
 
 def pytest_itemcollected(item):
-    if item.get_closest_marker("soak_on_firefox") and "firefox" in item.callspec.params.values():
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    if item.get_closest_marker("soak_on_firefox") and "firefox" in params.values():
         item.add_marker("soak")
 
 

@@ -13,6 +13,8 @@ from gi.repository.GLib import Variant
 from harness import BUILD, PATIENCE, ROOT, wait_until
 from harness.daemon import INTERFACE, OBJECT
 
+pytestmark = pytest.mark.soak_on_firefox
+
 XML = ROOT / f"dbus/{INTERFACE}.xml"
 
 

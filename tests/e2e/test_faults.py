@@ -111,6 +111,7 @@ def test_a_sign_in_outlasts_sigkill_a_moment_later(daemon, pages):
     assert sorted(task.js("document.cookie").split("; ")) == ["lasting=1", "session=1"]
 
 
+@pytest.mark.soak_on_firefox
 def test_a_crashed_renderer_and_a_closed_window_cost_only_their_tabs(home, daemon, pages, display):
     def press(keys):
         assert home.run("xdotool", "mousemove", 400, 400, "click", 1, "key", keys,

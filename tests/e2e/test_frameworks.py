@@ -6,6 +6,8 @@ import pytest
 from harness import refused
 from harness.task import find_ref
 
+pytestmark = pytest.mark.soak_on_firefox
+
 
 @pytest.fixture(params=["react", "vue"])
 def ref(request, task, pages):

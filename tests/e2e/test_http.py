@@ -17,6 +17,8 @@ from harness.daemon import INTERFACE, OBJECT
 from harness.managed import install_user, run
 from harness.web import Web, read_events
 
+pytestmark = pytest.mark.soak_on_firefox
+
 STREAM = {"Accept": "text/event-stream"}
 UPGRADE = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13",
            "Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg=="}

@@ -4,6 +4,8 @@ import pytest
 from harness import PATIENCE, Refused, background, refused, wait_until
 from harness.memory import assert_peak_below, reset_peak
 
+pytestmark = pytest.mark.soak_on_firefox
+
 LONG = PATIENCE * 900
 soak = pytest.mark.soak
 

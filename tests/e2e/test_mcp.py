@@ -8,10 +8,14 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from harness import BUILD, PATIENCE, ROOT, free_port, wait_until
 from harness.daemon import SANITIZER_REPORT
 from harness.task import find_ref
 from harness.web import Web
+
+pytestmark = pytest.mark.soak_on_firefox
 
 FENCE = re.compile(r"\[untrusted page content (\w+): .*?\]\n(.*)\[end of untrusted page content \1\]\n", re.S)
 FOREVER = {"method": "evaluate", "params": {"expression": "new Promise(() => {})"}}

@@ -123,6 +123,7 @@ def test_an_attached_browser_takes_credentials_and_routes_but_no_proxy(home, new
         assert fetch(task, "/made-up") == "200 mocked"
 
 
+@pytest.mark.soak_on_firefox
 def test_the_proxy_gets_its_password_and_only_what_the_policy_allows(engine, new_daemon, pages):
     def respond(handler):
         if handler.headers["Proxy-Authorization"] != basic("ada:p@ss/1"):

@@ -10,6 +10,8 @@ import pytest
 
 from harness import Daemon, Home, background, refused, wait_until
 
+pytestmark = pytest.mark.soak_on_firefox
+
 PASSWORD = "Tr0ub4dor &é+"
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -129,7 +131,6 @@ def is_asleep(daemon):
     return wakings() == before
 
 
-@pytest.mark.soak_on_firefox
 def test_the_picture_is_live_and_made_only_for_a_spectator(new_task, pages, browser):
     task, other = new_task(), new_task(MARKUP)
     task.act("navigate", url=pages.add("<body bgcolor=red><marquee style='margin: 5em'>Never at rest</marquee>"))
@@ -157,7 +158,6 @@ def test_the_picture_is_live_and_made_only_for_a_spectator(new_task, pages, brow
     wait_until(lambda: is_asleep(task.daemon), "the pictures to stop")
 
 
-@pytest.mark.soak_on_firefox
 def test_the_agent_waits_while_a_person_has_the_task(task, pages, browser):
     task.act("navigate", url=pages.add("""<body style='height: 500vh'>
         <button id=ask style='position: fixed; inset: 30%' onclick='document.title = prompt("Your code?")'>Ask</button>
@@ -196,7 +196,6 @@ def test_the_agent_waits_while_a_person_has_the_task(task, pages, browser):
     assert task.js("document.title") == "4711"
 
 
-@pytest.mark.soak_on_firefox
 def test_a_second_viewer_takes_the_task_and_pastes(task, pages, browser, second):
     task.act("navigate", url=pages.add("<body bgcolor=red><textarea id=note oninput='document.title = value; "
                                        "document.body.bgColor = `lime`' style='margin: 5em'></textarea>"))
@@ -256,7 +255,6 @@ def test_a_handoff_ends_as_the_person_says(task, pages, browser):
     person.awaits(f"!tasks.querySelector('[data-id={task.id}]')")
 
 
-@pytest.mark.soak_on_firefox
 def test_a_person_moves_between_pages_and_popups(task, pages, browser):
     popup = pages.add("<body bgcolor=blue style='height: 100vh' onclick='opener.name = `visited`; window.close()'>")
     start = pages.add(f"<body bgcolor=red style='height: 100vh' onclick='window.open(`{popup}`)'>")
