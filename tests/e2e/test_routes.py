@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
+
 from harness import Pages, refused, wait_until
 from harness.browsers import debugging_port, plain_chromium
 
