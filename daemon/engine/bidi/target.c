@@ -2,6 +2,9 @@
 
 #include "engine/bidi/bidi.h"
 
+#define CLOSE_PAUSE (200 * MSEC)
+#define CLOSE_PATIENCE (30 * SEC)
+
 static const char *window_of(const Surface *surface) {
         return json_get_string(surface->top->notes, "window");
 }
@@ -134,8 +137,25 @@ int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface
         return 0;
 }
 
-Future *bidi_close_tab(Engine *engine, const char *id) {
+static Future *send_close(Engine *engine, const char *id) {
         return bidi_send(engine, "browsingContext.close", json_pack("{ss}", "context", id));
+}
+
+/* Firefox fails to close a window that is still opening, and does not tell when it is ready. */
+static int insist_on_closing(Request *request, void *userdata) {
+        _cleanup_(surface_unrefp) Surface *popup = userdata;
+
+        while (request_wait(request, &popup->changed, now() + CLOSE_PAUSE, "the popup to close") >= 0 && popup->engine)
+                future_unref(send_close(popup->engine, popup->id));
+        return 0;
+}
+
+Future *bidi_close_tab(Engine *engine, const char *id) {
+        Surface *surface = engine_find_surface(engine, id);
+
+        if (surface && surface->opener_id && !surface->top->document)
+                request_spawn(CLOSE_PATIENCE, insist_on_closing, surface_ref(surface));
+        return send_close(engine, id);
 }
 
 void bidi_release_tab(Surface *surface) {
