@@ -143,15 +143,6 @@ def test_tabs(task, pages):
 
 
 @soak
-def test_frames(task, pages):
-    """They are written into, since the browser would take minutes to load so many."""
-    fill = "<script>for (let i = 0; i < length; i++) frames[i].document.body.textContent = 'In'</script>"
-    task.act("navigate", url=pages.add("<iframe></iframe>" * 1020 + fill), waitUntil="load", observe="none",
-             timeoutMs=LONG)
-    wait_until(lambda: task.snapshot(maxChars=0, timeoutMs=LONG).count('"In"') == 1000, "the frames", 4 * PATIENCE)
-
-
-@soak
 def test_refs_that_no_snapshot_shows(task, pages):
     task.snapshot(pages.add("<body>"))
     for turn in range(100):

@@ -14,6 +14,7 @@ typedef struct Bidi {
         char *home, *home_window;
         char *front; /* the tab that has the focus */
         unsigned n_opening;
+        usec_t saving_until;
         json_t *windows; /* of the tabs that have appeared while any is being opened, by id */
         unsigned n_moves;
         /* By context, the latest event of each kind from those that may yet turn out to be ours. */
