@@ -10,9 +10,18 @@ typedef uint64_t usec_t;
 #define SEC (1000 * MSEC)
 #define FOREVER UINT64_MAX
 
-static inline usec_t now(void) {
+static inline usec_t clock_read(clockid_t clock) {
         struct timespec time;
 
-        clock_gettime(CLOCK_MONOTONIC, &time);
+        clock_gettime(clock, &time);
         return time.tv_sec * SEC + time.tv_nsec / 1000;
+}
+
+static inline usec_t now(void) {
+        return clock_read(CLOCK_MONOTONIC);
+}
+
+/* Since 1970. */
+static inline usec_t wall_clock(void) {
+        return clock_read(CLOCK_REALTIME);
 }

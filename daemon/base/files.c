@@ -58,16 +58,24 @@ bool path_is_within(const char *path, const char *directory) {
         return rest && (rest[0] == '\0' || rest[0] == '/' || streq(directory, "/"));
 }
 
-int file_save(const char *path, const void *bytes, size_t n, Error *error) {
+static int replace(const char *path, const void *bytes, size_t n, bool sync, Error *error) {
         _cleanup_free_ char *draft = xasprintf("%s.new", path);
         _cleanup_close_ int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 
-        if (fd >= 0 && write_all(fd, bytes, n) && fdatasync(fd) == 0 && rename(draft, path) == 0)
+        if (fd >= 0 && write_all(fd, bytes, n) && (!sync || fdatasync(fd) == 0) && rename(draft, path) == 0)
                 return 0;
 
         int r = file_fail(error, "write", path);
         unlink(draft);
         return r;
+}
+
+int file_save(const char *path, const void *bytes, size_t n, Error *error) {
+        return replace(path, bytes, n, true, error);
+}
+
+int file_save_unsynced(const char *path, const void *bytes, size_t n, Error *error) {
+        return replace(path, bytes, n, false, error);
 }
 
 int json_save(const char *path, const json_t *value, Error *error) {

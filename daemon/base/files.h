@@ -24,3 +24,5 @@ bool path_is_within(const char *path, const char *directory);
 /* Replaces a file whole or not at all, also if the power fails. Its mode is 0600. */
 int file_save(const char *path, const void *bytes, size_t n, Error *error);
 int json_save(const char *path, const json_t *value, Error *error);
+/* Does not wait for the disk, so a power failure can leave the file empty. */
+int file_save_unsynced(const char *path, const void *bytes, size_t n, Error *error);

@@ -139,6 +139,15 @@ static int spawn(Browser *browser, const Config *config, Error *error) {
                 &browser->process, error);
 }
 
+/* A browser that is on its way out saves its session itself. */
+static void on_cookies(void *userdata, json_t *cookies) {
+        const Browser *browser = userdata;
+        _cleanup_(error_clear) Error error = {};
+
+        if (browser->state == BROWSER_RUNNING && session_store_back_up(browser->plan.profile_dir, cookies, &error) < 0)
+                log_debug("%s", error.message);
+}
+
 /* The port asks for no password, but admits one session in the browser's life. Without that one, the start fails. */
 static int connect_engine(Request *request, Browser *browser, const Config *config) {
         EngineOptions options = browser_engine_options(browser, config);
@@ -154,6 +163,7 @@ static int connect_engine(Request *request, Browser *browser, const Config *conf
         if (r < 0)
                 return r;
         browser->plan.debug_port = (int) strtol(strrchr(endpoint, ':') + 1, NULL, 10);
+        options.on_cookies = on_cookies;
         return engine_new_bidi(request, wire, &options, &browser->engine);
 }
 

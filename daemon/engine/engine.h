@@ -149,6 +149,9 @@ typedef struct EngineOptions {
         const char *proxy_user, *proxy_password; /* NULL, or they outlive the engine */
         /* Called once, from the loop, when the connection ends. It must not free the engine. */
         void (*on_gone)(void *userdata);
+        /* Optional. Where the browser cannot be made to save its session cookies, save_logins() leads to this, with the
+         * profile's unpartitioned cookies in the protocol's own form. */
+        void (*on_cookies)(void *userdata, json_t *cookies);
         void *userdata;
 } EngineOptions;
 
@@ -244,6 +247,7 @@ struct Engine {
         unsigned n_ref;
         Wire *wire;
         bool gone;
+        Condition ended;
         usec_t lag;            /* how long after a reply from a page the news of its earlier requests may still come */
         EngineOptions options; /* with its own copy of the string */
         /* For the receipt: product, protocolVersion and notes, the settings applied after launch. */

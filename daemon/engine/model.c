@@ -27,6 +27,7 @@ Engine *engine_ref(Engine *engine) {
 static void engine_end(Engine *engine) {
         engine->gone = true;
         condition_signal(&engine->downloads_changed);
+        condition_signal(&engine->ended);
         TAILQ_FOREACH_SAFE(surface, &engine->surfaces, engine_link)
                 surface_close(surface);
 }

@@ -16,6 +16,7 @@ import pytest
 
 from harness import PATIENCE, Pages, Refused, Task, refused, wait_until
 from harness.browsers import running
+from harness.faults import main_process
 
 FIREFOX = "[browser]\ntype = firefox\n"
 
@@ -106,6 +107,44 @@ def test_logins_survive_every_stop_and_no_tab_is_reloaded(home, new_daemon, site
 
     assert site.visit(daemon.start().task(profile="work")) == ("bob",) * 3
     assert len(pages.seen("/firefox-loaded-once")) == 1
+
+
+def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_daemon, pages):
+    def kill_after(script):
+        task.js(script)
+        for _ in range(2):  # the first copy may have been asked for too early
+            began = time.time()
+            task.js("0")
+            wait_until(lambda: modified(copy) > began, "the cookies to be written down")
+        os.killpg(main_process(daemon), signal.SIGKILL)
+        return daemon.task()
+
+    def cookies(task, url):
+        task.snapshot(url)
+        return task.call("cookies")["cookies"]
+
+    def by_name(cookies):
+        return {cookie["name"]: cookie for cookie in cookies}
+
+    home.env["MOZ_DEFAULT_PREFS"] += 'pref("browser.sessionstore.interval", 3600000);'  # as if it were never idle
+    daemon, blank = new_daemon(FIREFOX), pages.add("")
+    task, browser = start(daemon)
+    copy = Path(browser["profileDir"]) / "sessionstore-backups/browseruse.jsonlz4"
+    cookies(task, pages.add("", headers={"Set-Cookie": "old=1; Path=/"}))
+    task.close(closeBrowser=True)
+
+    task = daemon.task()
+    embedded = pages.add("", host="localhost", headers={"Set-Cookie": "embedded=1; SameSite=None; Secure; Partitioned"})
+    task.snapshot(pages.add(f"<iframe src={embedded}></iframe>",
+                            headers={"Set-Cookie": "hidden=1; Path=/; HttpOnly; Secure; SameSite=Strict"}))
+    task.js("document.cookie = 'näme=välue; path=/added'")
+    before = by_name(task.call("cookies")["cookies"])
+    assert before.keys() == {"old", "hidden", "näme"}
+    del before["old"]
+
+    task = kill_after("document.cookie = 'old=; path=/; max-age=0'")
+    assert by_name(cookies(task, blank)) == before
+    assert cookies(task, pages.add("", host="localhost")) == []
 
 
 def test_a_person_signs_in_through_an_ordinary_window(home, new_daemon, site, display):

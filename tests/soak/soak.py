@@ -28,7 +28,7 @@ PAGE = Path(__file__).with_name("counter.html").read_text()
 STATE = re.compile(r'^(?!-)[+ ]*"(\S+ count=\d+ digest=\d+)"', re.M)
 TIMEOUT_MS = PATIENCE * 900
 HURRIED_SHARE = 0.01
-LOGIN_AGE = 20  # seconds; a younger sign-in need not outlast SIGKILL of the browser
+LOGIN_AGE = 5  # seconds; a younger sign-in need not outlast SIGKILL of the browser
 MEMORY_GROWTH_MAX = 1.15
 
 # Freed memory that AddressSanitizer holds back would pass for growth.

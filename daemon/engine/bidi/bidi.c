@@ -80,22 +80,6 @@ static void bidi_quit(Engine *engine) {
         bidi_post(engine, "browser.close", NULL);
 }
 
-/* Firefox saves its session no sooner than this after a change, with the cookies that it has by then. */
-#define SAVE_DELAY (500 * MSEC)
-
-/* Firefox writes lasting cookies as they come, but session cookies only with its session, once a tab has changed.
- * The first tab is no task's, so changing that one shows nowhere. */
-static void bidi_save_logins(Surface *surface) {
-        Bidi *bidi = (Bidi *) surface->engine;
-
-        if (!bidi || !bidi->home || now() < bidi->saving_until)
-                return;
-        bidi->saving_until = now() + SAVE_DELAY;
-        bidi_post(surface->engine, "script.evaluate",
-                  json_pack("{ss s{ss} sb}", "expression", "location.replace('about:blank#' + Date.now())", "target",
-                            "context", bidi->home, "awaitPromise", false));
-}
-
 /* No command stops a script. */
 static void let_script_run(Frame *frame) {
 }

@@ -14,12 +14,12 @@ typedef struct Bidi {
         char *home, *home_window;
         char *front; /* the tab that has the focus */
         unsigned n_opening;
-        usec_t saving_until;
         json_t *windows; /* of the tabs that have appeared while any is being opened, by id */
         unsigned n_moves;
         /* By context, the latest event of each kind from those that may yet turn out to be ours. */
         json_t *early;
         bool headless;
+        bool logins_changed, saving_logins;
 } Bidi;
 
 /* herald.js, embedded by the build. */
@@ -81,8 +81,13 @@ void bidi_on_download(Engine *engine, Frame *frame, json_t *params);
 
 /* cookies.c */
 Future *bidi_get_cookies(Engine *engine, const char *context);
+/* The value is the result of storage.getCookies as it is. */
+Future *bidi_get_unpartitioned_cookies(Engine *engine, const char *context);
 Future *bidi_set_cookies(Engine *engine, const char *context, json_t *cookies);
 Future *bidi_delete_cookies(Engine *engine, const char *context, json_t *cookies);
+
+/* logins.c */
+void bidi_save_logins(Surface *surface);
 
 /* emulation.c */
 Future *bidi_emulate(Surface *surface, json_t *settings);

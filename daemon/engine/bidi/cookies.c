@@ -75,6 +75,12 @@ Future *bidi_get_cookies(Engine *engine, const char *context) {
         return future;
 }
 
+/* Firefox does not say which partition a cookie is in. Asked for an origin, it gives those of that partition, and the
+ * unpartitioned ones of its host; and the empty host of file: stands for all. */
+Future *bidi_get_unpartitioned_cookies(Engine *engine, const char *context) {
+        return bidi_send(engine, "storage.getCookies", json_pack("{so}", "partition", partition(context, "file:///")));
+}
+
 static bool is_ascii(const char *text) {
         return utf8_count(text, strlen(text)) == strlen(text);
 }
