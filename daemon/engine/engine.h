@@ -184,8 +184,8 @@ typedef struct EngineOps {
         Future *(*permit)(Engine *engine, const char *context, const char *origin, const char *name, bool granted);
 
         /* The cookies of a private context, or with NULL of the profile. They are arrays in Playwright's format, of
-         * {name, value, domain, path, expires, httpOnly, secure, sameSite} and perhaps partitionKey. Setting skips
-         * those that the browser refuses. */
+         * {name, value, domain, path, expires, httpOnly, secure, sameSite} and perhaps partitionKey, or "partitioned"
+         * if the browser does not tell the key. Setting skips those that the browser refuses. */
         Future *(*get_cookies)(Engine *engine, const char *context);
         Future *(*set_cookies)(Engine *engine, const char *context, json_t *cookies);
         Future *(*delete_cookies)(Engine *engine, const char *context, json_t *cookies);

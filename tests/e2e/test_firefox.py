@@ -140,11 +140,12 @@ def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_
     task.js("document.cookie = 'näme=välue; path=/added'")
     before = by_name(task.call("cookies")["cookies"])
     assert before.keys() == {"old", "hidden", "näme"}
+    assert task.call("cookies", domain="localhost")["cookies"][0]["partitioned"]
     del before["old"]
 
     task = kill_after("document.cookie = 'old=; path=/; max-age=0'")
     assert by_name(cookies(task, blank)) == before
-    assert cookies(task, pages.add("", host="localhost")) == []
+    assert task.call("cookies", domain="localhost")["cookies"] == []  # rather lost than let out of its partition
 
 
 def test_a_person_signs_in_through_an_ordinary_window(home, new_daemon, site, display):

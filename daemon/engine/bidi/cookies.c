@@ -67,18 +67,54 @@ static void send_part(Engine *engine, const char *method, json_t *params, Future
         engine_send(engine, bidi_message(method, params), NULL, future, decoder);
 }
 
+/* Firefox does not say which partition a cookie is in. Asked for an origin, it gives those of that partition, and the
+ * unpartitioned ones of its host; and the empty host of file: stands for all. */
+static json_t *unpartitioned(const char *context) {
+        return json_pack("{so}", "partition", partition(context, "file:///"));
+}
+
+static char *fingerprint(const json_t *cookie) {
+        Text text = {};
+
+        text_add_json(&text, cookie);
+        return text_take(&text);
+}
+
+/* The future has the unpartitioned cookies, and the reply has all. */
+static void add_partitioned(Future *future, json_t *reply) {
+        _cleanup_json_ json_t *known = json_object();
+
+        JSON_FOREACH(cookie, future->value) {
+                _cleanup_free_ char *key = fingerprint(cookie);
+
+                json_set_bool(known, key, true);
+        }
+        JSON_FOREACH(item, json_object_get(json_object_get(reply, "result"), "cookies")) {
+                _cleanup_json_ json_t *cookie = neutral_cookie(item);
+                _cleanup_free_ char *key = fingerprint(cookie);
+
+                if (json_object_del(known, key) < 0) {
+                        json_set_bool(cookie, "partitioned", true);
+                        json_array_append(future->value, cookie);
+                }
+        }
+        if (reply_error(reply))
+                reply_decode(future, reply);
+        else
+                future_resolve(future, NULL);
+}
+
 Future *bidi_get_cookies(Engine *engine, const char *context) {
         Future *future = future_new();
 
+        send_part(engine, "storage.getCookies", unpartitioned(context), future, decode_cookies);
         send_part(engine, "storage.getCookies", json_pack("{so}", "partition", partition(context, NULL)), future,
-                  decode_cookies);
+                  add_partitioned);
         return future;
 }
 
-/* Firefox does not say which partition a cookie is in. Asked for an origin, it gives those of that partition, and the
- * unpartitioned ones of its host; and the empty host of file: stands for all. */
 Future *bidi_get_unpartitioned_cookies(Engine *engine, const char *context) {
-        return bidi_send(engine, "storage.getCookies", json_pack("{so}", "partition", partition(context, "file:///")));
+        return bidi_send(engine, "storage.getCookies", unpartitioned(context));
 }
 
 static bool is_ascii(const char *text) {

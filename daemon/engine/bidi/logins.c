@@ -3,7 +3,9 @@
 
 #include "engine/bidi/bidi.h"
 
-#define SAVE_INTERVAL (500 * MSEC)
+/* Firefox lists all its cookies or none, so the pause grows with their number. */
+#define PAUSE (500 * MSEC)
+#define PAUSE_PER_COOKIE (MSEC / 2)
 
 /* The first tab is no task's, so a change to it shows nowhere. */
 static void prompt_session_save(Bidi *bidi) {
@@ -13,27 +15,30 @@ static void prompt_session_save(Bidi *bidi) {
                                     "target", "context", bidi->home, "awaitPromise", false));
 }
 
-static void hand_over_cookies(Engine *engine) {
-        _cleanup_future_ Future *cookies = bidi_get_unpartitioned_cookies(engine, NULL);
+/* Returns their number. */
+static size_t hand_over_cookies(Engine *engine) {
+        _cleanup_future_ Future *future = bidi_get_unpartitioned_cookies(engine, NULL);
 
-        while (!future_is_done(cookies))
-                condition_wait(&cookies->changed, FOREVER);
-        if (!cookies->error.code && !engine->gone)
-                engine->options.on_cookies(engine->options.userdata, json_object_get(cookies->value, "cookies"));
+        while (!future_is_done(future))
+                condition_wait(&future->changed, FOREVER);
+
+        json_t *cookies = json_object_get(future->value, "cookies");
+        if (cookies && !engine->gone && engine->options.on_cookies)
+                engine->options.on_cookies(engine->options.userdata, cookies);
+        return json_array_size(cookies);
 }
 
 static void save_while_changing(void *userdata) {
         _cleanup_(engine_unrefp) Engine *engine = userdata;
         Bidi *bidi = userdata;
 
-        while (TAKE(bidi->logins_changed, false) && !engine->gone) {
-                usec_t next = now() + SAVE_INTERVAL;
+        while (TAKE(bidi->logins_changed, false)) {
+                size_t n = hand_over_cookies(engine);
 
-                if (engine->options.on_cookies)
-                        hand_over_cookies(engine);
+                if (engine->gone)
+                        break;
                 prompt_session_save(bidi);
-                if (!engine->gone)
-                        condition_wait(&engine->ended, next);
+                condition_wait(&engine->ended, now() + PAUSE + n * PAUSE_PER_COOKIE);
         }
         bidi->saving_logins = false;
 }
