@@ -86,10 +86,16 @@ void wire_watch(Wire *wire, void (*on_silent)(void *userdata), void *userdata) {
         wire->watcher = userdata;
 }
 
+/* Chromium does not answer a command whose id needs more than 31 bits. */
+static void give_id(Wire *wire, json_t *message) {
+        wire->last_id = wire->last_id % INT32_MAX + 1;
+        json_set_integer(message, "id", wire->last_id);
+}
+
 void wire_set_farewell(Wire *wire, json_t *message) {
         _cleanup_json_ json_t *owned = message;
 
-        json_set_integer(owned, "id", ++wire->last_id);
+        give_id(wire, owned);
         if (!wire->closed && wire->transport->draft)
                 wire->transport->draft(wire, owned, &wire->farewell);
 }
@@ -111,7 +117,7 @@ void wire_send(Wire *wire, json_t *message, const void *owner, WireReply callbac
                 return;
         }
 
-        json_set_integer(owned, "id", ++wire->last_id);
+        give_id(wire, owned);
         if (callback && wire->backlog > WIRE_BACKLOG_MAX) {
                 _cleanup_json_ json_t *reply = limit_reply(
                         wire->last_id, "the browser has yet to read %zu MiB of earlier commands", WIRE_BACKLOG_MAX);
