@@ -30,6 +30,7 @@ struct RefDocument {
         size_t n_nodes;
         unsigned n_walks;
         Future *unanswered; /* a walk that the frame has kept us waiting for */
+        bool painted;       /* see paint.h */
         TAILQ_ENTRY(RefDocument) link;
 };
 

@@ -30,8 +30,8 @@ static void on_event(void *userdata, json_t *message) {
 static void cdp_free(Engine *engine) {
         Cdp *cdp = (Cdp *) engine;
 
-        TAILQ_FOREACH_SAFE(session, &cdp->sessions, link)
-                session_free(session);
+        while (!TAILQ_EMPTY(&cdp->sessions))
+                session_free(TAILQ_FIRST(&cdp->sessions));
         json_decref(cdp->strangers);
         json_decref(cdp->contexts);
         free(cdp);

@@ -12,11 +12,12 @@ typedef struct Cdp Cdp;
 
 typedef struct Session {
         Cdp *cdp;
-        char *id;         /* NULL for the browser itself */
-        Surface *surface; /* NULL for the browser itself */
-        char *root_id;    /* of the frame that it is attached to */
+        struct Session *parent; /* NULL unless it is a frame's */
+        char *id;               /* NULL for the browser itself */
+        Surface *surface;       /* NULL for the browser itself */
+        char *root_id;          /* of the frame that it is attached to */
         unsigned n_messages;
-        json_t *heard; /* the latest of them */
+        json_t *heard; /* the latest messages of a tab, its frames included */
         TAILQ_ENTRY(Session) link;
 } Session;
 
@@ -34,16 +35,25 @@ static inline Session *browser_session(Engine *engine) {
         return &((Cdp *) engine)->browser;
 }
 
+/* Iterates over the sessions of a tab, declaring the variable. */
+#define SESSION_FOREACH(session, of)                                                                                   \
+        for (Session *session = (of)->top->link; session; session = TAILQ_NEXT(session, link))                         \
+                if (session->surface == (of))
+
 /* session.c: sending. A session may be NULL, for what is gone. All take the parameters, which may be NULL. */
 
 void cdp_post(Session *session, const char *method, json_t *params);
 /* Adds a part to the future. Without a decoder its value is the result. */
 void cdp_send_part(Session *session, const char *method, json_t *params, Future *future, Decoder decoder);
+/* The same for a setting that each session of a tab gets. A frame's answer is not waited for, since the frame may hang
+ * or go at any time; what is sent to it later still finds the setting in force. */
+void cdp_send_setting(Session *session, const char *method, json_t *params, Future *future, Decoder decoder);
 Future *cdp_send(Session *session, const char *method, json_t *params, Decoder decoder);
 void cdp_send_raw(Session *session, const char *method, json_t *params, WireReply callback, void *userdata);
 int cdp_call(Request *request, Session *session, const char *method, json_t *params, json_t **ret);
 
 Session *session_new(Cdp *cdp, const char *id, Surface *surface, const char *root_id);
+/* With those of the frames in it, which the browser ends without a word. */
 void session_free(Session *session);
 Session *session_find(Cdp *cdp, const char *id);
 
@@ -75,6 +85,7 @@ void cdp_save_logins(Surface *surface);
 
 /* console.c and exchanges.c: they hear of an event before its handler does. */
 extern const EventHandler cdp_console_events[], cdp_exchange_events[];
+char *cdp_describe_exception(const json_t *details);
 Future *cdp_read_body(Engine *engine, const char *id, const json_t *facts, bool posted);
 
 /* guard.c */
@@ -123,7 +134,6 @@ int cdp_link_frame(Request *request, Frame *frame);
 Future *cdp_find_roots(Frame *frame);
 int cdp_expose_roots(Request *request, Frame *frame, json_t *roots);
 int cdp_set_files(Request *request, Frame *frame, unsigned node, json_t *paths);
-char *cdp_describe_exception(const json_t *details);
 
 /* input.c */
 Future *cdp_input(Frame *frame, const InputEvent *events, size_t n);

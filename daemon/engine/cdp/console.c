@@ -19,6 +19,8 @@ static void add_preview(Text *text, const json_t *preview) {
                 }
                 if (streq(json_get_string(property, "type"), "string"))
                         text_add_quoted(text, json_get_text(property, "value"));
+                else if (isempty(json_get_string(property, "value"))) /* a function or an accessor */
+                        text_add(text, json_get_text(property, "type"));
                 else
                         text_add(text, json_get_text(property, "value"));
                 separator = ",";
@@ -38,6 +40,19 @@ static void add_argument(Text *text, const json_t *argument) {
                 text_add_json(text, value);
         else
                 text_add(text, json_get_string(argument, "description") ?: "undefined");
+}
+
+/* Anything can be thrown. The description of an error includes its stack. */
+char *cdp_describe_exception(const json_t *details) {
+        const json_t *exception = json_object_get(details, "exception");
+        _cleanup_(text_clear) Text text = {};
+
+        if (!exception)
+                return xstrdup(json_get_text(details, "text"));
+        add_argument(&text, exception);
+
+        const char *all = text_string(&text), *stack = strstr(all, "\n    at ");
+        return xstrndup(all, stack ? (size_t) (stack - all) : text.length);
 }
 
 /* A leading string is a format, whose specifiers take the arguments that follow. */
@@ -68,11 +83,14 @@ static const char *level_of(const char *type) {
         return STR_IN_SET(type, "info", "warning") ? type : "log";
 }
 
-/* A page that returns from the back/forward cache tells all its messages again, each with its own microsecond. */
+/* A page that returns from the back/forward cache tells all its messages again, each with its own microsecond. Its
+ * frames do so in new sessions. */
 static bool is_repeated(Session *session, const json_t *message, double time) {
         const char *text = json_get_text(message, "text");
         _cleanup_free_ char *key = xasprintf("%a %jx", time, (uintmax_t) hash_bytes(text, strlen(text)));
 
+        while (session->parent)
+                session = session->parent;
         session->heard = session->heard ?: json_object();
         if (json_object_get(session->heard, key))
                 return true;

@@ -58,7 +58,7 @@ static const struct {
         { "offline", "Network.emulateNetworkConditions", network_params, NULL },
 };
 
-/* Locale and time zone belong to a process, which a popup or frame may share with the tab that has set them. */
+/* Locale and time zone belong to a process, which a popup may share with the tab that has set them. */
 static void decode_beside_owner(Future *future, json_t *reply) {
         if (strstr(reply_error(reply) ?: "", "already in effect"))
                 future_resolve(future, NULL);
@@ -69,14 +69,14 @@ static void decode_beside_owner(Future *future, json_t *reply) {
 static void send_changes(Session *session, const json_t *before, Future *future) {
         const Surface *surface = session->surface;
         const json_t *settings = json_object_get(surface->top->notes, "emulation");
-        Decoder decoder = session == surface->top->link && !surface->opener_id ? decode_setting : decode_beside_owner;
+        Decoder decoder = surface->opener_id ? decode_beside_owner : decode_setting;
 
         for (size_t i = 0; i < ELEMENTSOF(overrides); i++) {
                 const char *undo = json_object_get(settings, overrides[i].key) ? NULL : overrides[i].undo;
 
                 if (setting_differs(before, settings, overrides[i].key))
-                        cdp_send_part(session, undo ?: overrides[i].method, overrides[i].params(settings), future,
-                                      decoder);
+                        cdp_send_setting(session, undo ?: overrides[i].method, overrides[i].params(settings), future,
+                                         decoder);
         }
 }
 
@@ -110,15 +110,12 @@ Future *cdp_resize(Surface *surface, Viewport viewport) {
 Future *cdp_emulate(Surface *surface, json_t *settings) {
         _cleanup_json_ json_t *before = json_incref(json_object_get(surface->top->notes, "emulation"));
         Future *future = future_new();
-        Session *session;
 
         json_object_set(surface->top->notes, "emulation", settings);
         if (setting_differs(before, settings, "deviceScaleFactor"))
                 send_metrics(surface, future);
-        if (surface->engine)
-                TAILQ_FOREACH(session, &((Cdp *) surface->engine)->sessions, link)
-                        if (session->surface == surface)
-                                send_changes(session, before, future);
+        SESSION_FOREACH(session, surface)
+                send_changes(session, before, future);
         return future;
 }
 

@@ -22,12 +22,20 @@ static const char *type_of(const json_t *params) {
         return "other";
 }
 
+/* Only this tells of the cache in memory. The response follows at once. */
+static void on_cached(Session *session, json_t *params) {
+        json_set_string(session->surface->top->notes, "cached", json_get_string(params, "requestId"));
+}
+
 static void emit_response(Session *session, const json_t *params, const json_t *response) {
+        bool cached =
+                json_get_bool(response, "fromDiskCache") ||
+                streq(json_get_string(session->surface->top->notes, "cached"), json_get_text(params, "requestId"));
+
         emit(session, params,
              json_pack("{sI ss ss ss sb sO*}", "status", json_get_integer(response, "status"), "statusText",
                        json_get_text(response, "statusText"), "mimeType", json_get_text(response, "mimeType"),
-                       "protocol", json_get_text(response, "protocol"), "fromCache",
-                       json_get_bool(response, "fromDiskCache"), "responseHeaders",
+                       "protocol", json_get_text(response, "protocol"), "fromCache", cached, "responseHeaders",
                        json_object_get(response, "headers")));
 }
 
@@ -36,6 +44,16 @@ static void on_finished(Session *session, json_t *params) {
         emit(session, params,
              json_pack("{sf sI ss}", "clockAtEnd", clock_of(params), "size",
                        (json_int_t) json_get_number(params, "encodedDataLength"), "session", session->id));
+}
+
+/* NULL unless the text is true to the bytes: those that are no UTF-8 come as if they were Latin-1. */
+static json_t *posted_text(const json_t *request) {
+        json_t *text = json_object_get(request, "postData");
+        size_t size = 0;
+
+        JSON_FOREACH(entry, json_object_get(request, "postDataEntries"))
+                size += strcspn(json_get_text(entry, "bytes"), "=") * 3 / 4;
+        return json_string_length(text) == size ? text : NULL;
 }
 
 static void on_request(Session *session, json_t *params) {
@@ -53,7 +71,7 @@ static void on_request(Session *session, json_t *params) {
              json_pack("{ss ss ss sO* sf sf sO* sb ss}", "url", json_get_text(request, "url"), "method",
                        json_get_text(request, "method"), "type", type_of(params), "requestHeaders",
                        json_object_get(request, "headers"), "startedAt", json_get_number(params, "wallTime") * 1000,
-                       "clockAtStart", clock_of(params), "requestBody", json_object_get(request, "postData"), "hasBody",
+                       "clockAtStart", clock_of(params), "requestBody", posted_text(request), "hasBody",
                        json_get_bool(request, "hasPostData"), "session", session->id));
 }
 
@@ -81,13 +99,10 @@ static void on_wire(Session *session, json_t *params) {
 }
 
 const EventHandler cdp_exchange_events[] = {
-        { "Network.requestWillBeSent", on_request },
-        { "Network.requestWillBeSentExtraInfo", on_wire },
-        { "Network.responseReceived", on_response },
-        { "Network.responseReceivedExtraInfo", on_wire },
-        { "Network.loadingFinished", on_finished },
-        { "Network.loadingFailed", on_failed },
-        {},
+        { "Network.requestWillBeSent", on_request },      { "Network.requestWillBeSentExtraInfo", on_wire },
+        { "Network.requestServedFromCache", on_cached },  { "Network.responseReceived", on_response },
+        { "Network.responseReceivedExtraInfo", on_wire }, { "Network.loadingFinished", on_finished },
+        { "Network.loadingFailed", on_failed },           {},
 };
 
 static void decode_body(Future *future, json_t *reply) {

@@ -52,13 +52,10 @@ void cdp_follow_frames(Session *session) {
 
 /* A page that returns from the back/forward cache brings its frames along without a word. */
 static void follow_restored_frames(Surface *surface) {
-        Session *session;
-
-        TAILQ_FOREACH(session, &((Cdp *) surface->engine)->sessions, link)
-                if (session->surface == surface) {
-                        cdp_post(session, "Runtime.disable", NULL);
-                        cdp_follow_frames(session);
-                }
+        SESSION_FOREACH(session, surface) {
+                cdp_post(session, "Runtime.disable", NULL);
+                cdp_follow_frames(session);
+        }
 }
 
 static void on_attached(Session *session, json_t *params) {

@@ -38,10 +38,10 @@ static void update(Session *session, Future *future, bool at_start) {
         bool uncached = session->surface && json_get_bool(session->surface->interception, "uncached");
 
         if (json_array_size(patterns) > 0)
-                cdp_send_part(session, "Fetch.enable",
-                              json_pack("{sO sb}", "patterns", patterns, "handleAuthRequests", true), future, NULL);
+                cdp_send_setting(session, "Fetch.enable",
+                                 json_pack("{sO sb}", "patterns", patterns, "handleAuthRequests", true), future, NULL);
         else if (!at_start)
-                cdp_send_part(session, "Fetch.disable", NULL, future, NULL);
+                cdp_send_setting(session, "Fetch.disable", NULL, future, NULL);
         if (uncached || !at_start)
                 cdp_post(session, "Network.setCacheDisabled", json_pack("{sb}", "cacheDisabled", uncached));
 }
@@ -58,12 +58,8 @@ Future *cdp_intercept(Surface *surface) {
                 cdp_post(surface->top->link, "Network.setBypassServiceWorker", json_pack("{sb}", "bypass", true));
 
         Future *future = future_new();
-        Session *session;
-
-        if (surface->engine)
-                TAILQ_FOREACH(session, &((Cdp *) surface->engine)->sessions, link)
-                        if (session->surface == surface)
-                                update(session, future, false);
+        SESSION_FOREACH(session, surface)
+                update(session, future, false);
         return future;
 }
 

@@ -75,13 +75,8 @@ Future *cdp_stop_loading(Surface *surface) {
 }
 
 Future *cdp_catch_chooser(Surface *surface, bool on) {
-        Session *session;
-
-        if (surface->engine)
-                TAILQ_FOREACH(session, &((Cdp *) surface->engine)->sessions, link)
-                        if (session->surface == surface)
-                                cdp_post(session, "Page.setInterceptFileChooserDialog",
-                                         json_pack("{sb}", "enabled", on));
+        SESSION_FOREACH(session, surface)
+                cdp_post(session, "Page.setInterceptFileChooserDialog", json_pack("{sb}", "enabled", on));
         return surface_expect_chooser(surface, on);
 }
 
@@ -95,6 +90,10 @@ static void on_chooser(Session *session, json_t *params) {
 Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths) {
         Frame *frame = surface_find_frame(surface, json_get_string(chooser, "frame"));
 
+        if (!json_get_integer(chooser, "node"))
+                return future_new_failed(ERROR_UNSUPPORTED,
+                                         "The page asks with showOpenFilePicker(), which only a person can answer. "
+                                         "Look for a file input on the page, or use handoff.");
         return cdp_send(frame ? frame->link : NULL, "DOM.setFileInputFiles",
                         json_pack("{sO sI}", "files", paths, "backendNodeId", json_get_integer(chooser, "node")), NULL);
 }

@@ -5,14 +5,6 @@
 /* Handles are made in this group, and released with it. */
 #define GROUP "handles"
 
-char *cdp_describe_exception(const json_t *details) {
-        const json_t *exception = json_object_get(details, "exception");
-        const char *text = json_get_string(exception, "description") ?: json_get_string(exception, "value") ?: json_get_text(details, "text");
-        const char *stack = strstr(text, "\n    at ");
-
-        return xstrndup(text, stack ? (size_t) (stack - text) : strlen(text));
-}
-
 /* Gives the remote object of a successful call. Else it rejects the future, as the given code if the call could not
  * even run. */
 static json_t *returned_object(Future *future, json_t *reply, ErrorCode code) {

@@ -11,9 +11,19 @@ Session *session_new(Cdp *cdp, const char *id, Surface *surface, const char *roo
         return session;
 }
 
+static Session *first_child(Session *parent) {
+        Session *session = parent;
+
+        while (session && session->parent != parent)
+                session = TAILQ_NEXT(session, link);
+        return session;
+}
+
 void session_free(Session *session) {
         Frame *frame;
 
+        for (Session *child; (child = first_child(session));)
+                session_free(child);
         /* A frame that loses its process is reached through its parent again. */
         TAILQ_FOREACH(frame, &session->surface->frames, surface_link)
                 if (frame->link == session) {
@@ -57,6 +67,13 @@ void cdp_post(Session *session, const char *method, json_t *params) {
 void cdp_send_part(Session *session, const char *method, json_t *params, Future *future, Decoder decoder) {
         engine_send(session ? &session->cdp->engine : NULL, make_message(session, method, params), session, future,
                     decoder);
+}
+
+void cdp_send_setting(Session *session, const char *method, json_t *params, Future *future, Decoder decoder) {
+        if (session->parent)
+                cdp_post(session, method, params);
+        else
+                cdp_send_part(session, method, params, future, decoder);
 }
 
 Future *cdp_send(Session *session, const char *method, json_t *params, Decoder decoder) {

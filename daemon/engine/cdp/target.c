@@ -38,6 +38,7 @@ static void follow_tab(Cdp *cdp, const char *session_id, const char *target_id, 
 static void follow_frame(Session *parent, const char *session_id, const char *target_id) {
         Session *session = session_new(parent->cdp, session_id, parent->surface, target_id);
 
+        session->parent = parent;
         set_up_session(session);
         cdp_emulate_in(session);
         cdp_post(session, "Runtime.runIfWaitingForDebugger", NULL);
@@ -80,11 +81,9 @@ static void on_attached(Session *session, json_t *params) {
                 place_tab(cdp, params);
 }
 
-static void forget_tab(Cdp *cdp, Surface *surface) {
-        surface_close(surface);
-        TAILQ_FOREACH_SAFE(session, &cdp->sessions, link)
-                if (session->surface == surface)
-                        session_free(session);
+static void forget_tab(Session *session) {
+        surface_close(session->surface);
+        session_free(session);
 }
 
 static void on_detached(Session *parent, json_t *params) {
@@ -92,8 +91,8 @@ static void on_detached(Session *parent, json_t *params) {
 
         if (!session)
                 json_object_del(parent->cdp->strangers, json_get_text(params, "targetId"));
-        else if (session == session->surface->top->link)
-                forget_tab(session->cdp, session->surface);
+        else if (!session->parent)
+                forget_tab(session);
         else
                 session_free(session);
 }
@@ -187,7 +186,7 @@ void cdp_release_tab(Surface *surface) {
         if (!session)
                 return;
         cdp_post(&session->cdp->browser, "Target.detachFromTarget", json_pack("{ss}", "sessionId", session->id));
-        forget_tab(session->cdp, surface);
+        forget_tab(session);
 }
 
 int cdp_open_context(Request *request, Engine *engine, char **ret_id) {

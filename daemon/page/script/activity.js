@@ -7,15 +7,33 @@ const IDLE_BATCHES_MAX = 50;
 /** Frames never come to a hidden iframe. */
 const FRAME_WAIT_MAX = 50;
 
-/** Resolves just after the next frame's callbacks. @returns {Promise<void>} */
-function nextFrame() {
-    return new Promise((resolve) => {
-        const timer = setTimeout(resolve, FRAME_WAIT_MAX);
-        requestAnimationFrame(() => {
-            clearTimeout(timer);
-            setTimeout(resolve);
-        });
-    });
+/** Chromium shows a new page without content only this long after its first frame. */
+const PAINT_HOLDING = 500;
+
+/**
+ * setTimeout() never calls back in a document that may run no scripts, and a page can clear its timers.
+ * @param {number} milliseconds
+ */
+const delay = (milliseconds) =>
+    new Promise((resolve) => AbortSignal.timeout(milliseconds).addEventListener('abort', resolve));
+
+/** @returns {Promise<number>} */
+const animationFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
+
+/** Resolves just after the next frame's callbacks. */
+const nextFrame = () => Promise.race([delay(FRAME_WAIT_MAX), animationFrame().then(() => delay(0))]);
+
+/** Resolves once the browser shows the document. That of a frame only waits for its styles. */
+async function firstPaint() {
+    const hasPainted = () => performance.getEntriesByType('paint').length > 0;
+    if (hasPainted()) return;
+
+    if (window === top) {
+        const due = (await animationFrame()) + PAINT_HOLDING;
+        for (let time = 0; time <= due && !hasPainted(); ) time = await animationFrame();
+        await animationFrame();
+    } else if (document.readyState !== 'complete')
+        await Promise.race([animationFrame(), new Promise((resolve) => addEventListener('load', resolve))]);
 }
 
 const activity = {
@@ -90,7 +108,7 @@ const activity = {
         if (patience > 0)
             await new Promise((resolve) => {
                 this.onChange = () => resolve(0);
-                setTimeout(resolve, patience);
+                delay(patience).then(resolve);
             });
         await nextFrame();
 
