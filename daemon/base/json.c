@@ -48,3 +48,33 @@ void json_set_bounded(json_t *object, const char *key, json_t *value, size_t max
         if (json_object_size(object) > max)
                 json_object_del(object, json_object_iter_key(json_object_iter(object)));
 }
+
+static json_t *rewrite_object(json_t *object, Rewriter rewrite, const void *userdata) {
+        json_t *copy = json_object(), *value;
+        const char *key;
+
+        json_object_foreach(object, key, value) {
+                _cleanup_free_ char *rewritten = rewrite(key, userdata);
+
+                json_object_set_new(copy, rewritten ?: key, json_rewrite(json_incref(value), rewrite, userdata));
+        }
+        return copy;
+}
+
+json_t *json_rewrite(json_t *value, Rewriter rewrite, const void *userdata) {
+        _cleanup_json_ json_t *original = value;
+
+        if (json_is_object(original))
+                return rewrite_object(original, rewrite, userdata);
+        if (json_is_array(original)) {
+                json_t *copy = json_array();
+
+                JSON_FOREACH(item, original)
+                        json_array_append_new(copy, json_rewrite(json_incref(item), rewrite, userdata));
+                return copy;
+        }
+
+        _cleanup_free_ char *rewritten =
+                json_is_string(original) ? rewrite(json_string_value(original), userdata) : NULL;
+        return rewritten ? json_string(rewritten) : TAKE_PTR(original);
+}

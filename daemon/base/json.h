@@ -51,6 +51,12 @@ static inline void json_set_integer(json_t *object, const char *key, json_int_t 
 /* Takes the value. If the object then has more than max members, the oldest goes. */
 void json_set_bounded(json_t *object, const char *key, json_t *value, size_t max);
 
+/* Returns a replacement for a text, or NULL to keep it. */
+typedef char *(*Rewriter)(const char *text, const void *userdata);
+
+/* Takes a value, and returns one with its keys and strings rewritten. What it shares with others is not changed. */
+json_t *json_rewrite(json_t *value, Rewriter rewrite, const void *userdata);
+
 /* Adds the compact form of any value, with its strings as from text_add_quoted(). */
 void text_add_json(Text *text, const json_t *value);
 

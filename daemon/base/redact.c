@@ -210,33 +210,10 @@ void redact_value(char **text, const char *value, const char *mask) {
         *text = text_take(&result);
 }
 
-static json_t *redact_object(json_t *object) {
-        json_t *copy = json_object(), *value;
-        const char *key;
-
-        json_object_foreach(object, key, value) {
-                _cleanup_free_ char *redacted = redact_text(key);
-
-                json_object_set_new(copy, redacted ?: key, redact_json(json_incref(value)));
-        }
-        return copy;
+static char *redact_any(const char *text, const void *userdata) {
+        return redact_text(text);
 }
 
 json_t *redact_json(json_t *value) {
-        if (n_secrets == 0)
-                return value;
-
-        _cleanup_json_ json_t *original = value;
-        if (json_is_object(original))
-                return redact_object(original);
-        if (json_is_array(original)) {
-                json_t *copy = json_array();
-
-                JSON_FOREACH(item, original)
-                        json_array_append_new(copy, redact_json(json_incref(item)));
-                return copy;
-        }
-
-        _cleanup_free_ char *redacted = json_is_string(original) ? redact_text(json_string_value(original)) : NULL;
-        return redacted ? json_string(redacted) : TAKE_PTR(original);
+        return n_secrets > 0 ? json_rewrite(value, redact_any, NULL) : value;
 }

@@ -14,7 +14,7 @@ char *redact_text(const char *text);
 /* Replaces one value, which is not empty, in any of those spellings. The string is the caller's. */
 void redact_value(char **text, const char *value, const char *mask);
 
-/* The same in place, for a string that the caller owns; it may be NULL. */
+/* The same as redact_text() in place, for a string that the caller owns; it may be NULL. */
 void redact_string(char **text);
 
 /* The first characters of a text as a JSON string. The secrets go first, since half of one could not be found. */

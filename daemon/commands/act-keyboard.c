@@ -3,9 +3,9 @@
 #include "commands/handlers.h"
 #include "config/secrets.h"
 #include "page/aim.h"
-#include "page/journal.h"
 #include "page/keyboard.h"
 #include "page/keys.h"
+#include "page/passwords.h"
 #include "page/pointer.h"
 #include "page/refs.h"
 #include "page/secret.h"
@@ -65,10 +65,10 @@ static int locate_field(Request *request, Tab *tab, Element **element, json_t **
         int r = element_locate_for_aim(request, tab, element);
         if (r >= 0)
                 r = aim_at(request, *element, &aim);
-        if (r >= 0 && json_get_bool(*field, "secret"))
-                journal_note_password(tab->set->journal, json_get_text(request->params, "text"));
-        if (r >= 0)
-                ref_table_set_acted_on(tab->set->refs, (*element)->ref);
+        if (r < 0)
+                return r;
+        passwords_note_typing(tab->set, *field, json_get_text(request->params, "text"));
+        ref_table_set_acted_on(tab->set->refs, (*element)->ref);
         return r;
 }
 

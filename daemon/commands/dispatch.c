@@ -6,6 +6,7 @@
 #include "commands/handlers.h"
 #include "commands/opening.h"
 #include "commands/report.h"
+#include "page/passwords.h"
 #include "task/takeover.h"
 
 typedef union Handler {
@@ -81,15 +82,33 @@ static int run_step(Request *request, const Command *command, Instance *instance
         return r;
 }
 
+/* The steps of a batch have been through this. The others give data that is of no use unless it is exact. */
+static bool shows_passwords(const Request *request, const Command *command) {
+        return STR_IN_SET(command->name, "batch", "evaluate", "cookies", "storage") ||
+               json_get_bool(request->params, "reveal");
+}
+
+static int run_masked(Request *request, const Command *command, Task *task) {
+        int r = run_step(request, command, task->instance, task);
+
+        if (!shows_passwords(request, command))
+                request->data = passwords_mask_json(task->tabs, request->data);
+
+        _cleanup_free_ char *message = request->error.code ? passwords_mask(task->tabs, request->error.message) : NULL;
+        if (message)
+                replace_string(&request->error.message, message);
+        return r;
+}
+
 int dispatch_in_task(Request *request, const Command *command, Task *task) {
         if (command->flags & COMMAND_BESIDE_PERSON)
-                return run_step(request, command, task->instance, task);
+                return run_masked(request, command, task);
 
         int r = takeover_await_end(request, task);
         if (r < 0)
                 return r;
         task->n_acting++;
-        r = run_step(request, command, task->instance, task);
+        r = run_masked(request, command, task);
         task->n_acting--;
         condition_signal(&task->changed);
         return r;

@@ -8,16 +8,20 @@
 #include "page/exchange.h"
 #include "page/expect.h"
 #include "page/mask.h"
+#include "page/passwords.h"
 
 /* For a body that is still arriving, or that a busy page is slow to hand over. */
 #define BODY_WAIT (5 * SEC)
 #define HAR_BODIES_MAX ((size_t) 32 * 1024 * 1024)
 
 /* Takes the value. The configuration's secrets are never revealed, nor left for a cut to split. */
-static json_t *present(const Request *request, const Journal *journal, json_t *value) {
+static json_t *present(const Request *request, const TabSet *set, json_t *value) {
         _cleanup_json_ json_t *plain = redact_json(value);
 
-        return json_get_bool(request->params, "reveal") ? TAKE_PTR(plain) : mask_json(plain, journal->passwords);
+        if (json_get_bool(request->params, "reveal"))
+                return TAKE_PTR(plain);
+        plain = passwords_mask_json(set, plain);
+        return mask_json(plain, set->journal->passwords);
 }
 
 static bool is_in_scope(const json_t *params, json_int_t id, const json_t *record) {
@@ -28,14 +32,14 @@ static bool is_in_scope(const json_t *params, json_int_t id, const json_t *recor
 
 /* Replies with the latest of those found, and says how many others there were. Of all that were ever recorded, the
  * journal still has n_kept. */
-static void reply_list(Request *request, const Journal *journal, const char *key, const json_t *found, json_int_t last,
+static void reply_list(Request *request, const TabSet *set, const char *key, const json_t *found, json_int_t last,
                        json_int_t n_kept) {
         json_int_t n = (json_int_t) json_array_size(found), omitted = n - json_get_integer(request->params, "limit");
         json_int_t dropped = last - n_kept - json_get_integer(request->params, "since");
         json_t *list = json_array();
 
         for (json_int_t i = MAX(omitted, 0); i < n; i++)
-                json_array_append_new(list, present(request, journal, json_incref(json_array_get(found, i))));
+                json_array_append_new(list, present(request, set, json_incref(json_array_get(found, i))));
         json_object_set_new(request->data, key, list);
         json_set_integer(request->data, "last", last);
         if (omitted > 0)
@@ -58,7 +62,7 @@ int command_console(Request *request, Task *task) {
                     rank_of(message) >= rank_of(params) &&
                     pattern_matches(json_get_text(params, "find"), json_get_text(message, "text")))
                         json_array_append(found, message);
-        reply_list(request, journal, "entries", found, journal->n_messages,
+        reply_list(request, task->tabs, "entries", found, journal->n_messages,
                    (json_int_t) json_array_size(journal->messages));
         return 0;
 }
@@ -82,7 +86,8 @@ static bool is_wanted(const json_t *params, const Exchange *exchange) {
                (!json_get_bool(params, "failed") || status >= 400 || json_object_get(facts, "failure"));
 }
 
-static int list_requests(Request *request, const Journal *journal) {
+static int list_requests(Request *request, const TabSet *set) {
+        const Journal *journal = set->journal;
         _cleanup_json_ json_t *found = json_array();
         const Exchange *exchange;
         json_int_t n_kept = 0;
@@ -92,7 +97,7 @@ static int list_requests(Request *request, const Journal *journal) {
                 if (is_wanted(request->params, exchange))
                         json_array_append_new(found, exchange_summarize(exchange));
         }
-        reply_list(request, journal, "requests", found, journal->n_exchanges, n_kept);
+        reply_list(request, set, "requests", found, journal->n_exchanges, n_kept);
         return 0;
 }
 
@@ -108,17 +113,17 @@ static int add_body(Request *request, json_t *description, Future *body, bool po
         return 0;
 }
 
-static int describe(Request *request, Journal *journal, const Exchange *exchange, usec_t until, json_t **ret) {
+static int describe(Request *request, TabSet *set, const Exchange *exchange, usec_t until, json_t **ret) {
         _cleanup_json_ json_t *description = exchange_describe(exchange);
-        _cleanup_future_ Future *posted = journal_read_body(journal, exchange, true);
-        _cleanup_future_ Future *received = journal_read_body(journal, exchange, false);
+        _cleanup_future_ Future *posted = journal_read_body(set->journal, exchange, true);
+        _cleanup_future_ Future *received = journal_read_body(set->journal, exchange, false);
 
         int r = add_body(request, description, posted, true, until);
         if (r >= 0)
                 r = add_body(request, description, received, false, until);
         if (r < 0)
                 return r;
-        *ret = present(request, journal, TAKE_PTR(description));
+        *ret = present(request, set, TAKE_PTR(description));
         return 0;
 }
 
@@ -132,8 +137,8 @@ static void cut_body(json_t *description, const char *key, size_t n_chars) {
         json_set_bool(description, "truncated", true);
 }
 
-static int show_request(Request *request, Journal *journal, json_int_t number) {
-        const Exchange *exchange = journal_find(journal, number);
+static int show_request(Request *request, TabSet *set, json_int_t number) {
+        const Exchange *exchange = journal_find(set->journal, number);
         _cleanup_json_ json_t *description = NULL;
 
         if (!exchange)
@@ -142,7 +147,7 @@ static int show_request(Request *request, Journal *journal, json_int_t number) {
                                     "network.",
                                     number);
 
-        int r = describe(request, journal, exchange, request_bound(request, now() + BODY_WAIT), &description);
+        int r = describe(request, set, exchange, request_bound(request, now() + BODY_WAIT), &description);
         if (r < 0)
                 return r;
         STRV_FOREACH(key, STRV("requestBody", "responseBody"))
@@ -162,7 +167,8 @@ static json_int_t find_answered(const json_t *params, const Journal *journal) {
         return 0;
 }
 
-static int await_response(Request *request, Journal *journal) {
+static int await_response(Request *request, TabSet *set) {
+        Journal *journal = set->journal;
         const Exchange *exchange;
         json_int_t number;
         int r = 1;
@@ -176,7 +182,7 @@ static int await_response(Request *request, Journal *journal) {
         usec_t until = request_bound(request, now() + BODY_WAIT);
         while (r > 0 && (exchange = journal_find(journal, number)) && !exchange_has_ended(exchange))
                 r = request_wait(request, &journal->changed, until, "the end of the response");
-        return r < 0 ? r : show_request(request, journal, number);
+        return r < 0 ? r : show_request(request, set, number);
 }
 
 static int export_har(Request *request, TabSet *set) {
@@ -192,7 +198,7 @@ static int export_har(Request *request, TabSet *set) {
                 json_t *description = NULL;
 
                 exchange = journal_find(set->journal, json_integer_value(number));
-                int r = exchange ? describe(request, set->journal, exchange, until, &description) : 0;
+                int r = exchange ? describe(request, set, exchange, until, &description) : 0;
                 if (r < 0)
                         return r;
                 size += json_string_length(json_object_get(description, "responseBody"));
@@ -211,7 +217,7 @@ static int export_har(Request *request, TabSet *set) {
 }
 
 int command_network(Request *request, Task *task) {
-        Journal *journal = task->tabs->journal;
+        TabSet *set = task->tabs;
         json_int_t number = json_get_integer(request->params, "request");
         bool wait = json_get_bool(request->params, "wait");
         bool har = json_get_bool(request->params, "har") || json_object_get(request->params, "fd");
@@ -219,8 +225,8 @@ int command_network(Request *request, Task *task) {
         if (!!number + wait + har > 1)
                 return request_fail(request, ERROR_INVALID_PARAMS, "Give only one of request, wait and har.");
         if (har)
-                return export_har(request, task->tabs);
+                return export_har(request, set);
         if (number)
-                return show_request(request, journal, number);
-        return wait ? await_response(request, journal) : list_requests(request, journal);
+                return show_request(request, set, number);
+        return wait ? await_response(request, set) : list_requests(request, set);
 }

@@ -1,6 +1,7 @@
 #include "page/keyboard.h"
 
 #include "page/keys.h"
+#include "page/passwords.h"
 #include "page/settle.h"
 
 /* Keys are sent ahead in bursts of this many, so that a long text can be cancelled. */
@@ -62,7 +63,7 @@ int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text) 
 int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
         _cleanup_(frame_unrefp) Frame *frame = frame_ref(tab->surface->top);
 
-        while (frame->document && TAILQ_NEXT(frame, surface_link)) {
+        while (frame->document) {
                 _cleanup_json_ json_t *focused = NULL;
 
                 int r = script_call(request, tab, frame, &focused, "focused", "[]");
@@ -70,6 +71,7 @@ int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
                         r = script_link_children(request, tab, frame, FOREVER);
                 if (r < 0 && !script_lost_document(request, r))
                         return r;
+                passwords_note_typing(tab->set, focused, json_get_text(request->params, "text"));
 
                 Frame *child = json_get_integer(focused, "number")
                                        ? script_find_child(frame, json_get_integer(focused, "number"))

@@ -7,23 +7,43 @@
 
 #define NAME_MAX_LENGTH 100
 
-static bool is_secret(const char *text, size_t length) {
-        char name[NAME_MAX_LENGTH + 1];
+/* Only the letters and digits, in lower case. */
+static void simplify(const char *text, size_t length, char name[static NAME_MAX_LENGTH + 1]) {
         size_t n = 0;
 
         for (size_t i = 0; i < length && n < NAME_MAX_LENGTH; i++)
                 if (isalnum((unsigned char) text[i]))
                         name[n++] = (char) tolower((unsigned char) text[i]);
         name[n] = '\0';
+}
 
+/* %5D closes the bracket of user[pass]. */
+static bool ends_in(const char *name, const char *const *words) {
+        STRV_FOREACH(word, words)
+                for (const char *at = name; (at = strstr(at, word)); at++)
+                        if (STR_IN_SET(at + strlen(word), "", "5d"))
+                                return true;
+        return false;
+}
+
+static bool is_secret(const char *text, size_t length) {
+        char name[NAME_MAX_LENGTH + 1];
+
+        simplify(text, length, name);
         STRV_FOREACH(part, STRV("passw", "passphrase", "passcode", "pwd", "secret", "apikey", "authorization", "cookie",
                                 "sessionid", "sessid", "accesskey", "privatekey"))
                 if (strstr(name, part))
                         return true;
-        STRV_FOREACH(end, STRV("pass", "token", "pass5d", "token5d")) /* %5D closes the bracket of user[pass] */
-                if (n >= strlen(end) && streq(name + n - strlen(end), end))
-                        return true;
-        return STR_IN_SET(name, "pw", "pin", "otp", "sid", "jwt", "auth", "xauth", "cvv", "cvc");
+        return ends_in(name, STRV("pass", "token")) ||
+               STR_IN_SET(name, "pw", "pin", "otp", "sid", "jwt", "auth", "xauth", "cvv", "cvc");
+}
+
+bool mask_names_password(const char *text) {
+        char name[NAME_MAX_LENGTH + 1];
+
+        simplify(text, strlen(text), name);
+        return ends_in(name, STRV("password", "passwd", "passphrase", "passcode", "pwd")) ||
+               STR_IN_SET(name, "pass", "pw");
 }
 
 static size_t measure_name(const char *text) {
@@ -33,10 +53,6 @@ static size_t measure_name(const char *text) {
                 n++;
         return n;
 }
-
-typedef struct Span {
-        const char *start, *end;
-} Span;
 
 /* JSON within a JSON string has its quotes escaped, so the string ends at a quote that is escaped as the first was. */
 static Span json_string_at(const char *text, size_t depth) {

@@ -7,6 +7,13 @@
 
 #define MASK "***"
 
+typedef struct Span {
+        const char *start, *end;
+} Span;
+
+/* Whether a parameter's name says that it is a password, and not just any secret. */
+bool mask_names_password(const char *name);
+
 /* Masks passwords in addresses, and the values of secret fields in queries, forms, multipart bodies and JSON. */
 char *mask_text(const char *text);
 

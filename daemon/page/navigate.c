@@ -1,6 +1,7 @@
 #include "page/navigate.h"
 
 #include "config/policy.h"
+#include "page/passwords.h"
 #include "page/stuck.h"
 #include "page/traffic.h"
 
@@ -68,7 +69,7 @@ static int await_load(Request *request, Tab *tab, usec_t *bound) {
 
 /* To the browser, a refusal is one more network error. */
 static int fail_network(Request *request, const Tab *tab, const char *url, const char *reason) {
-        _cleanup_free_ char *quoted = quote(url ?: "");
+        _cleanup_free_ char *masked = passwords_mask_address(tab->set, url ?: ""), *quoted = quote(masked);
 
         if (tab->surface->top->failure && tab_check_allowed(request, tab) < 0)
                 return -ERROR_POLICY_DENIED;

@@ -5,6 +5,7 @@
 #include "base/redact.h"
 #include "page/budget.h"
 #include "page/diff.h"
+#include "page/passwords.h"
 #include "page/prose.h"
 
 /* Pruning drops the last lines of a walk that stopped early. */
@@ -54,6 +55,17 @@ static int count_namesakes(Request *request, Tab *tab, const View *view, Outline
         return 0;
 }
 
+/* Before a cut can split one. */
+static void mask_passwords(Tab *tab, Text *text) {
+        passwords_note_address(tab->set, tab->surface->top->url ?: "");
+
+        _cleanup_free_ char *masked = passwords_mask(tab->set, text_string(text));
+        if (!masked)
+                return;
+        text_truncate(text, 0);
+        text_add(text, masked);
+}
+
 static int read_page(Request *request, Tab *tab, const View *view, size_t limit, Text *text, Outline **ret) {
         _cleanup_(outline_freep) Outline *outline = NULL;
         CaptureOptions options = view->capture;
@@ -71,6 +83,8 @@ static int read_page(Request *request, Tab *tab, const View *view, size_t limit,
                 prose_render(text, outline, view->markdown);
         else
                 render_outline(text, outline, &view->render);
+        passwords_note_fields(tab->set, outline->place);
+        mask_passwords(tab, text);
         *ret = TAKE_PTR(outline);
         return 0;
 }
@@ -95,7 +109,9 @@ static int read_within_budget(Request *request, Tab *tab, const View *view, Text
 }
 
 void observe_place(Request *request, const Tab *tab) {
-        json_set_string(request->data, "url", tab->surface->top->url ?: "about:blank");
+        _cleanup_free_ char *url = passwords_mask_address(tab->set, tab->surface->top->url);
+
+        json_set_string(request->data, "url", url);
         json_set_string(request->data, "title", tab->title ?: "");
 }
 
@@ -223,6 +239,7 @@ int observe_diff(Request *request, Tab *tab, const View *view, const char *key) 
         else if (view->render.nth && !seen->counted)
                 outline_copy_namesakes(tab->seen_part, outline);
         render_outline(&old, seen, &comparable.render);
+        mask_passwords(tab, &old);
         compare(&diff, old.data, new.data, view, seen->partial);
         observe_place(request, tab);
         json_set_bool(request->data, "changed",

@@ -8,6 +8,7 @@
 #include "page/journal.h"
 #include "page/mask.h"
 #include "page/outline.h"
+#include "page/passwords.h"
 #include "page/routes.h"
 #include "page/traffic.h"
 
@@ -53,20 +54,26 @@ static void on_download(TabSet *set, const Download *download) {
 
 /* Masked as in the console, and before a cut can split a password. */
 static void on_page_error(TabSet *set, const char *text) {
-        _cleanup_json_ json_t *plain = redact_json(json_text(text)),
+        _cleanup_json_ json_t *plain = passwords_mask_json(set, redact_json(json_text(text))),
                               *masked = mask_json(plain, set->journal->passwords);
 
         json_array_append_new(set->errors, redact_prefix(json_string_value(masked), 500, NULL));
 }
 
-static void on_untrusted(Request *request, const char *url, const char *reason) {
-        _cleanup_free_ char *quoted = quote(url);
+static void on_exchange(Tab *tab, const char *id, json_t *facts) {
+        if (streq(json_get_string(facts, "type"), "document"))
+                passwords_note_address(tab->set, json_get_text(facts, "url"));
+        journal_add_facts(tab->set->journal, tab->id, id, facts);
+}
+
+static void on_untrusted(Tab *tab, const char *url, const char *reason) {
+        _cleanup_free_ char *masked = passwords_mask_address(tab->set, url), *quoted = quote(masked);
         _cleanup_free_ char *message = xasprintf(
                 "Cannot load %s: %s. Its certificate does not verify, and its host is not among insecureHosts in "
                 "[policy].",
                 quoted, reason);
 
-        request_interrupt(request, ERROR_NETWORK_ERROR, message);
+        request_interrupt(tab->request, ERROR_NETWORK_ERROR, message);
 }
 
 static void on_event(void *userdata, const SurfaceEvent *event) {
@@ -107,7 +114,7 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
                 journal_add_message(tab->set->journal, tab->id, event->record);
                 break;
         case SURFACE_EXCHANGE:
-                journal_add_facts(tab->set->journal, tab->id, event->id, event->record);
+                on_exchange(tab, event->id, event->record);
                 break;
         case SURFACE_HELD:
                 routes_judge_request(tab->set->routes, event);
@@ -120,7 +127,7 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
                 break;
         case SURFACE_UNTRUSTED:
                 if (tab->request)
-                        on_untrusted(tab->request, event->url, event->text);
+                        on_untrusted(tab, event->url, event->text);
                 break;
         case SURFACE_PAGE_ERROR:
                 if (tab->request && json_array_size(tab->set->errors) < ERRORS_MAX)
@@ -229,15 +236,15 @@ json_t *tab_describe_dialog(const Tab *tab) {
 
 json_t *tab_describe(const Tab *tab) {
         _cleanup_(error_clear) Error refusal = {};
+        _cleanup_free_ char *url = passwords_mask_address(tab->set, tab->surface->top->url);
         int index = 0;
 
         for (const Tab *other = TAILQ_FIRST(&tab->set->tabs); other && other != tab;
              other = TAILQ_NEXT(other, set_link))
                 index++;
-        return json_pack("{ss si ss ss sb so* so*}", "id", tab->id, "index", index, "url",
-                         tab->surface->top->url ?: "about:blank", "title", tab->title ?: "", "current",
-                         tab == tab->set->current, "dialog", tab_describe_dialog(tab), "refused",
-                         json_text(is_refused(tab, &refusal) ? refusal.message : NULL));
+        return json_pack("{ss si ss ss sb so* so*}", "id", tab->id, "index", index, "url", url, "title",
+                         tab->title ?: "", "current", tab == tab->set->current, "dialog", tab_describe_dialog(tab),
+                         "refused", json_text(is_refused(tab, &refusal) ? refusal.message : NULL));
 }
 
 int tab_act(Request *request, Tab *tab, Future *future, json_t **ret) {

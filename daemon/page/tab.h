@@ -52,8 +52,9 @@ typedef struct TabSet {
         json_t *download_log; /* an array of {download, claimed}, the latest last */
         unsigned n_downloads; /* since the last action began */
         bool used_secret;
-        json_t *new_tabs, *downloads, *errors; /* not yet reported */
-        char *upload_dir;                      /* holds the files that clients handed over */
+        json_t *password_names, *password_pairs; /* see passwords.h */
+        json_t *new_tabs, *downloads, *errors;   /* not yet reported */
+        char *upload_dir;                        /* holds the files that clients handed over */
         sd_event_source *save_timer;
         /* If set, hears each event before its tab does. */
         void (*listener)(void *userdata, Tab *tab, const SurfaceEvent *event);

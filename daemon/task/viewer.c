@@ -2,6 +2,7 @@
 
 #include "base/redact.h"
 #include "engine/film.h"
+#include "page/passwords.h"
 #include "page/script.h"
 #include "task/takeover.h"
 
@@ -166,9 +167,11 @@ static json_t *label(const char *text) {
 }
 
 static json_t *describe_tab(const Tab *tab) {
-        return json_pack("{ss so so sb sb so*}", "id", tab->id, "url", label(tab->surface->top->url), "title",
-                         label(tab->title), "current", tab == tab->set->current, "crashed", tab->surface->crashed,
-                         "dialog", tab_describe_dialog(tab));
+        _cleanup_free_ char *url = passwords_mask_address(tab->set, tab->surface->top->url ?: "");
+
+        return json_pack("{ss so so sb sb so*}", "id", tab->id, "url", label(url), "title", label(tab->title),
+                         "current", tab == tab->set->current, "crashed", tab->surface->crashed, "dialog",
+                         tab_describe_dialog(tab));
 }
 
 static const char *describe_driver(const Viewer *viewer, const Task *task) {

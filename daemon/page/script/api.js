@@ -115,7 +115,8 @@ const api = {
     extents,
     focused: () => {
         const element = focusedElement();
-        return { number: element ? numberOf(element) : 0 };
+        if (!element) return { number: 0 };
+        return { number: numberOf(element), secret: isSecret(element), passwordNames: [...passwordNames] };
     },
     at: (/** @type {number} */ x, /** @type {number} */ y) => {
         const hit = elementAt(x, y);

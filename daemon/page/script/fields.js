@@ -59,6 +59,7 @@ function inspectField(element) {
         formatted: native && FORMATTED_TYPES.has(field.type),
         boxed: native && isBoxed(field),
         secret: isSecret(field),
+        passwordNames: [...passwordNames],
         maxLength: native ? field.maxLength : -1,
         empty: native && field.value === '' && !field.validity.badInput,
     };

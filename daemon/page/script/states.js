@@ -13,6 +13,10 @@ const innerTextOf = getter(HTMLElement.prototype, 'innerText');
 /** A field that a "show password" button has turned into text is still secret. @type {WeakSet<Element>} */
 const secrets = new WeakSet();
 
+/** Those of the secret fields seen so far that their form would put into an address. @type {Set<string>} */
+const passwordNames = new Set();
+const SENDS_BY_GET = ':not([method=post i], [method=dialog i]), :has([formmethod=get i])';
+
 /** @param {Element} element */
 function isSecret(element) {
     if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
@@ -22,7 +26,9 @@ function isSecret(element) {
         /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'))
     )
         secrets.add(element);
-    return secrets.has(element);
+    if (!secrets.has(element)) return false;
+    if (element.name && element.form && matches(element.form, SENDS_BY_GET)) passwordNames.add(element.name);
+    return true;
 }
 
 /**

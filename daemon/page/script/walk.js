@@ -294,6 +294,7 @@ function walk(options) {
         title: documentTitle(),
         records: walker.records.all,
         stopped: walker.records.full,
+        passwordNames: [...passwordNames],
         ...(options.viewport ? scrollExtent() : {}),
     };
 }
