@@ -34,7 +34,12 @@ static int fail_download(Request *request, const Engine *engine, const json_t *d
                 return request_fail(request, ERROR_LIMIT_EXCEEDED,
                                     "%s was stopped: a download may have %d GiB. Fetch it with another program.", name,
                                     DOWNLOAD_GIB_MAX);
-        if (disk_is_nearly_full(directory))
+        if (streq(json_get_string(download, "full"), "directory"))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "%s was refused: %s may hold %d GiB in %d files. Move or remove some, and start it "
+                                    "again.",
+                                    name, directory, ROOM_GIB_MAX, ROOM_FILES_MAX);
+        if (json_get_string(download, "full") || disk_is_nearly_full(directory))
                 return request_fail(request, ERROR_LIMIT_EXCEEDED,
                                     "The download of %s failed, and the disk of %s is nearly full. Free some space "
                                     "there, and start it again.",

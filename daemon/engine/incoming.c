@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/text.h"
 
 /* "report.pdf" is written as "report.K4CkjFIt.pdf.part". */
@@ -57,12 +58,13 @@ Incoming incoming_open(const char *download_dir) {
         int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         sweep_if_alone(fd);
         flock(fd, LOCK_SH); /* waits at most for the sweep of another */
-        return (Incoming){ path, fd };
+        return (Incoming){ .path = path, .fd = fd };
 }
 
 void incoming_close(Incoming *incoming) {
         _cleanup_close_ int fd = TAKE_FD(incoming->fd);
 
+        incoming->watch = sd_event_source_disable_unref(incoming->watch);
         sweep_if_alone(fd);
         flock(fd, LOCK_UN); /* a forked child may still have the descriptor */
         free(TAKE_PTR(incoming->path));
@@ -70,4 +72,18 @@ void incoming_close(Incoming *incoming) {
 
 void incoming_discard(const Incoming *incoming, const char *name) {
         remove_unfinished(incoming->fd, name);
+}
+
+void incoming_choke(const Incoming *incoming, const char *name, uint64_t size) {
+        _cleanup_free_ struct dirent **entries = NULL;
+
+        for (int i = scandirat(incoming->fd, ".", &entries, NULL, NULL); i-- > 0;) {
+                _cleanup_free_ struct dirent *entry = entries[i];
+                _cleanup_close_ int fd = is_part_of(entry->d_name, name) ? openat(incoming->fd, entry->d_name,
+                                                                                  O_WRONLY | O_NOFOLLOW | O_CLOEXEC)
+                                                                         : -1;
+
+                if (fd >= 0 && (ftruncate(fd, 0) < 0 || ftruncate(fd, (off_t) size) < 0))
+                        log_debug("Cannot stop a download: %m.");
+        }
 }

@@ -1,0 +1,59 @@
+#include "engine/room.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include "base/memory.h"
+
+DEFINE_CLEANUP(DIR *, closedir)
+
+/* An unfinished file counts by its blocks, since incoming_choke() makes it long and empty. */
+static Room count(const char *path, bool unfinished) {
+        _cleanup_(closedirp) DIR *directory = opendir(path);
+        Room room = {};
+        struct stat st;
+
+        for (const struct dirent *entry; directory && room.n_files < ROOM_FILES_MAX && (entry = readdir(directory));)
+                if (fstatat(dirfd(directory), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode)) {
+                        room.bytes += unfinished ? st.st_blocks * S_BLKSIZE : st.st_size;
+                        room.n_files++;
+                }
+        return room;
+}
+
+static struct timespec last_change(const char *directory) {
+        struct stat st;
+
+        return stat(directory, &st) == 0 ? st.st_mtim : (struct timespec){};
+}
+
+/* Some file systems state no size at all. */
+static bool is_down_to_reserve(const char *directory) {
+        struct statvfs disk;
+
+        return statvfs(directory, &disk) == 0 &&
+               disk.f_bavail * disk.f_frsize <
+                       MIN((uint64_t) ROOM_RESERVE_MIB << 20, disk.f_blocks * disk.f_frsize / 10);
+}
+
+void room_update(Room *room, const char *directory) {
+        struct timespec changed = last_change(directory);
+
+        if (changed.tv_sec != room->changed.tv_sec || changed.tv_nsec != room->changed.tv_nsec) {
+                *room = count(directory, false);
+                room->changed = changed;
+        }
+}
+
+const char *room_find_lack(Room *room, const char *directory, const char *incoming) {
+        room_update(room, directory);
+        if (room->n_files >= ROOM_FILES_MAX || (room->bytes + count(incoming, true).bytes) >> 30 >= ROOM_GIB_MAX)
+                return "directory";
+        return is_down_to_reserve(directory) ? "disk" : NULL;
+}
+
+void room_add(Room *room, const char *directory, uint64_t bytes) {
+        *room = (Room){ room->bytes + bytes, room->n_files + 1, last_change(directory) };
+}

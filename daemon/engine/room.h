@@ -1,0 +1,24 @@
+#pragma once
+
+/* Whether there is room for downloads. A completed one is never removed, so the limits hold back new ones. */
+
+#include <stdint.h>
+#include <time.h>
+
+#define ROOM_GIB_MAX 256
+#define ROOM_FILES_MAX 100000
+/* What stays free for the profile, which is usually on the same disk; of a small disk, a tenth. */
+#define ROOM_RESERVE_MIB 512
+
+/* The files directly in the download directory, which are counted anew only when somebody else has changed it. Zeroed,
+ * it is ready for use. */
+typedef struct Room {
+        uint64_t bytes, n_files;
+        struct timespec changed;
+} Room;
+
+void room_update(Room *room, const char *directory);
+/* Returns "directory" or "disk" for what is full, or NULL. Unfinished downloads count. */
+const char *room_find_lack(Room *room, const char *directory, const char *incoming);
+/* For a file that has been moved into the directory, just after room_update(). */
+void room_add(Room *room, const char *directory, uint64_t bytes);
