@@ -1,6 +1,7 @@
 #include "page/keyboard.h"
 
 #include "page/keys.h"
+#include "page/paint.h"
 #include "page/passwords.h"
 #include "page/settle.h"
 
@@ -13,6 +14,10 @@ int keyboard_press(Request *request, Tab *tab, Frame *frame, const char *chord) 
         int n = keys_parse_chord(chord, events, &request->error);
         if (n < 0)
                 return n;
+
+        int r = paint_await(request, tab, frame);
+        if (r < 0)
+                return r;
         tab->watch.expects_change |= streq(events[n / 2].key.name, "Enter");
         return tab_act(request, tab, tab_ops(tab)->input(frame, events, n), NULL);
 }
@@ -40,7 +45,7 @@ static Future *send_burst(Tab *tab, Frame *frame, const char **text, size_t most
 }
 
 int keyboard_type(Request *request, Tab *tab, Frame *frame, const char *text, bool paced) {
-        int r = 0;
+        int r = paint_await(request, tab, frame);
 
         while (*text && r >= 0) {
                 r = tab_act(request, tab, send_burst(tab, frame, &text, paced ? 1 : BURST), NULL);

@@ -112,6 +112,7 @@ const api = {
     pulse: (/** @type {number} */ patience) => activity.pulse(patience),
     place: () => ({ url: location.href, title: documentTitle(), width: innerWidth, height: innerHeight }),
     dropTimers,
+    firstPaint,
     extents,
     focused: () => {
         const element = focusedElement();
