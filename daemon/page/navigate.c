@@ -12,22 +12,34 @@
 /* For what follows a failed navigation: its error page, or the download that it turned into. */
 #define AFTERMATH_MAX SEC
 
-static int await_phase(Request *request, Tab *tab, LoadPhase phase, usec_t until) {
+static bool has_no_content(const Frame *top) {
+        return top->status == 204 || top->status == 205;
+}
+
+int navigate_await_phase(Request *request, const Tab *tab, LoadPhase phase, usec_t until) {
         const Frame *top = tab->surface->top;
 
         while (top->navigating_until == FOREVER || !top->document || top->phase < phase) {
                 bool committed = top->navigating_until != FOREVER && top->document;
 
+                if (!tab->surface->engine)
+                        return tab_check_open(request, tab);
+
                 int r = request_wait(request, &tab->surface->changed, committed ? until : FOREVER,
                                      !committed             ? "the server to answer"
                                      : phase == LOAD_PARSED ? "the page to be parsed"
                                                             : "the page to load");
-                if (r <= 0) {
-                        tab->watch.unsettled = true;
+                if (r <= 0)
                         return r;
-                }
         }
-        return 0;
+        return 1;
+}
+
+static int await_phase(Request *request, Tab *tab, LoadPhase phase, usec_t until) {
+        int r = navigate_await_phase(request, tab, phase, until);
+
+        tab->watch.unsettled |= r <= 0;
+        return MIN(r, 0);
 }
 
 static int await_network_idle(Request *request, Tab *tab) {
@@ -138,10 +150,10 @@ static int arrive(Request *request, Tab *tab, Departure departure, bool aborts_c
 static int explain_failure(Request *request, Tab *tab, Departure departure, const char *url, const char *reason) {
         const Frame *top = tab->surface->top;
 
-        int r = top->status == 204 ? 0 : await_course(request, tab, departure, now() + AFTERMATH_MAX, false);
+        int r = has_no_content(top) ? 0 : await_course(request, tab, departure, now() + AFTERMATH_MAX, false);
         if (r < 0 || json_object_size(tab->set->downloads) > 0)
                 return r;
-        if (top->status == 204 || (top->status >= 400 && !top->failure)) {
+        if (has_no_content(top) || (top->status >= 400 && !top->failure)) {
                 json_set_integer(request->data, "status", top->status);
                 return 0;
         }
@@ -152,8 +164,7 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
 static int await_outcome(Request *request, Tab *tab, Departure departure, const char *url) {
         const Frame *top = tab->surface->top;
 
-        while (top->n_commits == departure.n_commits && top->navigating_until == FOREVER && top->status != 204 &&
-               top->status != 205) {
+        while (top->n_commits == departure.n_commits && top->navigating_until == FOREVER && !has_no_content(top)) {
                 int r = request_wait(request, &tab->surface->changed, FOREVER, "the page to arrive");
                 if (r < 0)
                         return give_up(request, tab, r);

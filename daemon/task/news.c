@@ -2,6 +2,7 @@
 
 #include "base/redact.h"
 #include "page/capture.h"
+#include "page/navigate.h"
 #include "task/instance.h"
 
 #define TITLE_PATIENCE (30 * SEC)
@@ -60,10 +61,8 @@ void news_follow_tabs(Task *task) {
 
 static int read_title(Request *request, Tab *tab) {
         _cleanup_json_ json_t *place = NULL;
-        int r = 0;
 
-        while (r >= 0 && tab->surface->engine && tab->surface->top->phase < LOAD_PARSED)
-                r = request_wait(request, &tab->surface->changed, FOREVER, "the page");
+        int r = navigate_await_phase(request, tab, LOAD_PARSED, FOREVER);
         return r < 0 || tab_check_usable(request, tab) < 0 ? 0 : capture_place(request, tab, &place);
 }
 

@@ -21,8 +21,9 @@ def test_an_http_error_is_a_status_and_no_failure(task, pages, status, body):
 def test_an_answer_without_content_leaves_the_page(task, pages):
     url = pages.add("<button>Stay</button>")
     task.snapshot(url)
-    reply = task.act("navigate", url=pages.url("status/204"))
-    assert (reply["url"], reply["status"], reply["changed"]) == (url, 204, False)
+    for status in 204, 205:
+        reply = task.act("navigate", url=pages.add("", status=status))
+        assert (reply["url"], reply["status"], reply["changed"]) == (url, status, False)
 
 
 def test_a_failed_navigation_gives_the_browsers_reason(task, pages):
