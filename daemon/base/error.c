@@ -1,7 +1,5 @@
 #include "base/error.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 
 const char *error_code_name(ErrorCode code) {
@@ -20,12 +18,10 @@ void error_clear(Error *error) {
 }
 
 void error_format(Error *error, ErrorCode code, const char *format, ...) {
-        char *message;
         va_list arguments;
 
         va_start(arguments, format);
-        if (vasprintf(&message, format, arguments) < 0)
-                abort();
+        char *message = xvasprintf(format, arguments);
         va_end(arguments);
 
         error_clear(error);

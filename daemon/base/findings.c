@@ -1,16 +1,13 @@
 #include "base/findings.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 void findings_add(json_t *findings, const char *check, const char *status, const char *fix, const char *format, ...) {
         json_t *finding = json_pack("{ss ss}", "check", check, "status", status);
-        _cleanup_free_ char *message = NULL;
         va_list arguments;
 
         va_start(arguments, format);
-        if (vasprintf(&message, format, arguments) < 0)
-                abort();
+        _cleanup_free_ char *message = xvasprintf(format, arguments);
         va_end(arguments);
 
         json_set_string(finding, "message", message);

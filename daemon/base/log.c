@@ -1,6 +1,5 @@
 #include "base/log.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -85,14 +84,12 @@ static void send_to_journal(int priority, const char *const *fields, const char 
 }
 
 void log_fields(int priority, const char *const *fields, const char *format, ...) {
-        _cleanup_free_ char *message = NULL;
         va_list arguments;
 
         if (!log_enabled(priority))
                 return;
         va_start(arguments, format);
-        if (vasprintf(&message, format, arguments) < 0)
-                abort();
+        _cleanup_free_ char *message = xvasprintf(format, arguments);
         va_end(arguments);
 
         _cleanup_free_ char *line = disarm(message, MESSAGE_MAX);

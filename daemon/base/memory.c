@@ -33,14 +33,19 @@ char *xstrndup(const char *text, size_t length) {
         return checked(strndup(text, length));
 }
 
-char *xasprintf(const char *format, ...) {
+char *xvasprintf(const char *format, va_list arguments) {
         char *text;
+
+        return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...) {
         va_list arguments;
 
         va_start(arguments, format);
-        int r = vasprintf(&text, format, arguments);
+        char *text = xvasprintf(format, arguments);
         va_end(arguments);
-        return checked(r < 0 ? NULL : text);
+        return text;
 }
 
 void replace_string(char **slot, const char *text) {

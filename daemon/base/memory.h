@@ -2,6 +2,7 @@
 
 /* Allocation never fails: every input has a limit, so running out of memory aborts, and systemd restarts us. */
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "base/macro.h"
@@ -11,6 +12,7 @@ void *xcalloc(size_t n, size_t size) __attribute__((malloc, returns_nonnull));
 void *xreallocarray(void *array, size_t n, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text); /* NULL gives NULL */
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list arguments) _printf_(1, 0) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) _printf_(1, 2) __attribute__((returns_nonnull));
 
 #define NEW(type) ((type *) xcalloc(1, sizeof(type)))

@@ -1,7 +1,6 @@
 #include "base/request.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/log.h"
 
@@ -97,14 +96,12 @@ int request_descriptor(const Request *request, json_int_t position) {
 }
 
 void request_progress(Request *request, const char *format, ...) {
-        _cleanup_free_ char *message = NULL;
         va_list arguments;
 
         if (!request->on_progress)
                 return;
         va_start(arguments, format);
-        if (vasprintf(&message, format, arguments) < 0)
-                abort();
+        _cleanup_free_ char *message = xvasprintf(format, arguments);
         va_end(arguments);
         request->on_progress(request, utf8_repair(message));
 }

@@ -1,7 +1,7 @@
-#include <regex.h>
 
 #include <fnmatch.h>
 
+#include "base/regex.h"
 #include "base/strv.h"
 #include "commands/handlers.h"
 #include "commands/site.h"
@@ -11,14 +11,7 @@
 #define ACCURACY_DEFAULT 10.0
 
 /* Chromium takes any text for a locale. */
-static bool is_language_tag(const char *text) {
-        regex_t pattern;
-
-        regcomp(&pattern, "^[a-z]{2,3}(-[a-z0-9]{1,8}){0,8}$", REG_EXTENDED | REG_ICASE | REG_NOSUB);
-        bool matches = regexec(&pattern, text, 0, NULL, 0) == 0;
-        regfree(&pattern);
-        return matches;
-}
+static Regex language_tag = { .source = "^[a-zA-Z]{2,3}(-[a-zA-Z0-9]{1,8}){0,8}$" };
 
 static int read_settings(Request *request, json_t *settings) {
         json_t *params = request->params;
@@ -27,7 +20,7 @@ static int read_settings(Request *request, json_t *settings) {
 
         if (!latitude != !longitude || (accuracy && !latitude))
                 return request_fail(request, ERROR_INVALID_PARAMS, "A position needs both latitude and longitude.");
-        if (!is_language_tag(json_get_string(params, "locale") ?: "en"))
+        if (!regex_finds(&language_tag, json_get_string(params, "locale") ?: "en"))
                 return request_fail(request, ERROR_INVALID_PARAMS, "locale must be a language tag, such as de-DE.");
 
         STRV_FOREACH(key, STRV("deviceScaleFactor", "touch", "colorScheme", "reducedMotion", "locale", "timezone",

@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 #define LINE_BYTES_MAX 65536
-#define BOM "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef struct Reader {
@@ -23,7 +22,7 @@ typedef struct Reader {
 
 /* inih drops what follows a section's name without a word. With bare CRs for line ends, that is the whole file. */
 static const char *find_fault(const char *line, FILE *file) {
-        const char *start = line + strspn(line, " \t" BOM), *close = start[0] == '[' ? strchr(start, ']') : NULL;
+        const char *start = line + strspn(line, " \t" UTF8_BOM), *close = start[0] == '[' ? strchr(start, ']') : NULL;
         const char *cr = strchr(line, '\r');
 
         if (!strchr(line, '\n') && !feof(file))

@@ -8,13 +8,12 @@ void event_log_clear(EventLog *log) {
 }
 
 void event_log_add(EventLog *log, const char *type, json_t *data, const Request *source) {
-        struct timespec time;
+        usec_t time = wall_clock();
 
-        clock_gettime(CLOCK_REALTIME, &time);
-        json_set_integer(data, "time", time.tv_sec * 1000 + time.tv_nsec / 1000000);
+        json_set_integer(data, "time", (json_int_t) (time / MSEC));
 
         /* Ids begin at the time of day, so that one which a client kept from an earlier daemon is lower than all. */
-        log->last_id = log->last_id ? log->last_id + 1 : time.tv_sec * SEC + time.tv_nsec / 1000;
+        log->last_id = log->last_id ? log->last_id + 1 : time;
 
         Event *event = &log->ring[log->last_id % EVENTS_KEPT];
         json_decref(event->data);
