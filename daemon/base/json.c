@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include <float.h>
+
 json_t *json_text(const char *text) {
         _cleanup_free_ char *copy = xstrdup(text);
 
@@ -16,6 +18,18 @@ static int add_dumped(const char *bytes, size_t n, void *text) {
         return 0;
 }
 
+/* With the fewest digits that give the same number again: jansson would write 0.1 as 0.10000000000000001. */
+static void add_real(Text *text, const json_t *value) {
+        size_t start = text->length;
+
+        for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+                text_truncate(text, start);
+                json_dump_callback(value, add_dumped, text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
+                if (strtod(text->data + start, NULL) == json_real_value(value))
+                        return;
+        }
+}
+
 /* Most of what is written is one long string, which text_add_quoted() does several times faster than jansson. */
 void text_add_json(Text *text, const json_t *value) {
         const char *key, *separator = "";
@@ -23,6 +37,8 @@ void text_add_json(Text *text, const json_t *value) {
 
         if (json_is_string(value))
                 text_add_quoted(text, json_string_value(value));
+        else if (json_is_real(value))
+                add_real(text, value);
         else if (json_object_size(value) > 0) {
                 text_add(text, "{");
                 json_object_foreach((json_t *) value, key, member) {

@@ -18,6 +18,14 @@ static void test_json_is_one_line_at_every_depth(void **state) {
         assert_made(text_take(&text), "[{\"\\u2028\":[\"\\u0085\",[],{},1]},\"\\u2029\"]");
 }
 
+static void test_reals_are_short_and_exact(void **state) {
+        _cleanup_json_ json_t *value = json_literal("[0.1, 19.99, 0.30000000000000004, 2.0, 1e300]");
+        Text text = {};
+
+        text_add_json(&text, value);
+        assert_made(text_take(&text), "[0.1,19.99,0.30000000000000004,2.0,1e300]");
+}
+
 static void test_long_quotes_are_cut_between_characters(void **state) {
         _cleanup_(text_clear) Text text = {};
 
@@ -117,6 +125,7 @@ int main(void) {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_quoting),
                 cmocka_unit_test(test_json_is_one_line_at_every_depth),
+                cmocka_unit_test(test_reals_are_short_and_exact),
                 cmocka_unit_test(test_long_quotes_are_cut_between_characters),
                 cmocka_unit_test(test_printf_at_every_length),
                 cmocka_unit_test(test_utf8_repair),
