@@ -60,34 +60,47 @@ static int choose_origins(Request *request, TabSet *set, Strv *origins) {
 }
 
 static json_t *cookies_of(json_t *cookies, const Strv *origins) {
+        _cleanup_(strv_clear) Strv hosts = {};
         json_t *chosen = json_array();
 
-        JSON_FOREACH(cookie, cookies)
-                STRV_FOREACH(origin, origins->items) {
-                        _cleanup_(error_clear) Error error = {};
-                        _cleanup_(url_clear) Url url = {};
+        STRV_FOREACH(origin, origins->items) {
+                _cleanup_(error_clear) Error error = {};
+                _cleanup_(url_clear) Url url = {};
 
-                        if (url_parse(origin, &url, &error) >= 0 && cookie_reaches(cookie, url.host)) {
+                if (url_parse(origin, &url, &error) >= 0)
+                        strv_add(&hosts, url.host);
+        }
+        JSON_FOREACH(cookie, cookies)
+                STRV_FOREACH(host, hosts.items)
+                        if (cookie_reaches(cookie, host)) {
                                 json_array_append(chosen, cookie);
                                 break;
                         }
-                }
         return chosen;
 }
 
-/* The cookies or items that would not be changed on their way out. */
+/* Why a cookie or an item would be changed on its way out, or NULL. Without its partition, a cookie would be imported
+ * as the site's own, and could replace a login. */
+static const char *find_flaw(json_t *entry) {
+        _cleanup_json_ json_t *redacted = redact_json(json_incref(entry));
+
+        if (json_get_bool(entry, "altered"))
+                return "is not valid text";
+        if (json_get_bool(entry, "partitioned"))
+                return "is in a partition that Firefox does not name";
+        return json_equal(redacted, entry) ? NULL : "holds a secret";
+}
+
 static json_t *exportable(json_t *list, const char *origin, json_t *skipped) {
         json_t *whole = json_array();
 
         JSON_FOREACH(each, list) {
-                _cleanup_json_ json_t *redacted = redact_json(json_incref(each));
-                const char *flaw = json_get_bool(each, "altered") ? "is not valid text" : NULL;
                 _cleanup_free_ char *name = quote(json_get_text(each, "name"));
+                const char *flaw = find_flaw(each);
 
-                if (flaw || !json_equal(redacted, each))
-                        json_array_append_new(skipped,
-                                              json_sprintf("The %s %s of %s %s.", origin ? "item" : "cookie", name,
-                                                           origin ?: cookie_domain(each), flaw ?: "holds a secret"));
+                if (flaw)
+                        json_array_append_new(skipped, json_sprintf("The %s %s of %s %s.", origin ? "item" : "cookie",
+                                                                    name, origin ?: cookie_domain(each), flaw));
                 else
                         json_array_append(whole, each);
         }
