@@ -16,11 +16,27 @@ int file_fail(Error *error, const char *verb, const char *path) {
         return error_set(error, ERROR_INTERNAL_ERROR, "Cannot %s %s: %m.", verb, path);
 }
 
+typedef struct Disk {
+        uint64_t size, free;
+} Disk;
+
 /* Some file systems state no size at all. */
-bool disk_is_nearly_full(const char *path) {
+static Disk measure_disk(const char *path) {
         struct statvfs disk;
 
-        return statvfs(path, &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize >> 20 < DISK_RESERVE_MIB;
+        if (statvfs(path, &disk) < 0 || disk.f_blocks == 0)
+                return (Disk){ UINT64_MAX, UINT64_MAX };
+        return (Disk){ disk.f_blocks * disk.f_frsize, disk.f_bavail * disk.f_frsize };
+}
+
+bool disk_is_nearly_full(const char *path) {
+        return measure_disk(path).free >> 20 < DISK_RESERVE_MIB;
+}
+
+bool disk_can_spare(const char *path, uint64_t bytes) {
+        Disk disk = measure_disk(path);
+
+        return disk.free >= bytes + MIN((uint64_t) DISK_MARGIN_MIB << 20, disk.size / 10);
 }
 
 bool write_all(int fd, const void *bytes, size_t n) {

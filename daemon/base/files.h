@@ -8,6 +8,10 @@ int file_fail(Error *error, const char *verb, const char *path);
 
 #define DISK_RESERVE_MIB 32
 bool disk_is_nearly_full(const char *path);
+/* For what pages and clients bring, which must leave the profile a wide margin: this much, or a tenth of a small disk.
+ */
+#define DISK_MARGIN_MIB 512
+bool disk_can_spare(const char *path, uint64_t bytes);
 
 /* Returns false with errno set. */
 bool write_all(int fd, const void *bytes, size_t n);

@@ -26,7 +26,7 @@ static int copy_file(Worker *worker, Error *error) {
 
         for (off_t offset = 0; n > 0 && !worker->stop;)
                 n = sendfile(fd, copy->fd, &offset, CHUNK);
-        return n == 0 ? 0 : error_set(error, ERROR_ACTION_FAILED, "Cannot copy the file for the browser: %m.");
+        return n == 0 ? 0 : file_fail(error, "copy the file to", copy->path);
 }
 
 static int make_directory(Request *request, const char *parent, char **ret) {
@@ -36,9 +36,33 @@ static int make_directory(Request *request, const char *parent, char **ret) {
         if (r < 0)
                 return r;
         if (!mkdtemp(path))
-                return request_fail(request, ERROR_INTERNAL_ERROR, "Cannot create a directory in %s: %m.", parent);
+                return file_fail(&request->error, "create a directory in", parent);
         *ret = TAKE_PTR(path);
         return 0;
+}
+
+/* Into a directory of its own, so that it keeps its name. */
+static int copy_in(Request *request, const char *parent, int fd, off_t size, const char *name, char **ret) {
+        _cleanup_free_ char *directory = NULL;
+
+        if (!disk_can_spare(parent, size))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "A copy of the file would nearly fill the disk of %s. Free some space there, close "
+                                    "tasks that have uploaded much, or put the file under fileDirs.",
+                                    parent);
+
+        int r = make_directory(request, parent, &directory);
+        if (r < 0)
+                return r;
+
+        _cleanup_free_ char *path = xasprintf("%s/%s", directory, name);
+        r = worker_run(request, &(Worker){ .work = copy_file, .userdata = &(Copy){ fd, path } },
+                       "the file to be copied");
+        if (r < 0)
+                directory_remove(directory);
+        else
+                *ret = TAKE_PTR(path);
+        return r;
 }
 
 /* The browser reads a file only when the form is sent, so the copy lasts as long as the task. */
@@ -47,7 +71,7 @@ static int take_over(Request *request, TabSet *set, const json_t *file, char **r
         int fd = json_is_integer(json_object_get(file, "fd"))
                          ? request_descriptor(request, json_get_integer(file, "fd"))
                          : -1;
-        _cleanup_free_ char *root = xasprintf("%s/uploads", set->config->cache_dir), *directory = NULL;
+        _cleanup_free_ char *root = xasprintf("%s/" UPLOADS_DIRECTORY, set->config->cache_dir);
         struct stat st;
 
         if (isempty(name) || strchr(name, '/') || STR_IN_SET(name, ".", "..") || fd < 0 || fstat(fd, &st) < 0 ||
@@ -61,17 +85,7 @@ static int take_over(Request *request, TabSet *set, const json_t *file, char **r
         int r = policy_check_descriptor(set->config, fd, &request->error);
         if (r >= 0 && !set->upload_dir)
                 r = make_directory(request, root, &set->upload_dir);
-        if (r >= 0)
-                r = make_directory(request, set->upload_dir, &directory);
-        if (r < 0)
-                return r;
-
-        _cleanup_free_ char *path = xasprintf("%s/%s", directory, name);
-        r = worker_run(request, &(Worker){ .work = copy_file, .userdata = &(Copy){ fd, path } },
-                       "the file to be copied");
-        if (r >= 0)
-                *ret = TAKE_PTR(path);
-        return r;
+        return r < 0 ? r : copy_in(request, set->upload_dir, fd, st.st_size, name, ret);
 }
 
 static int gather_paths(Request *request, TabSet *set, json_t *paths) {

@@ -16,6 +16,9 @@
 #define PROFILE_SANDBOX "sandbox"
 #define PROFILE_USER "user"
 
+/* Below the cache directory: the copies of files that clients have handed over. */
+#define UPLOADS_DIRECTORY "uploads"
+
 typedef enum Tristate {
         TRISTATE_AUTO,
         TRISTATE_FALSE,

@@ -16,6 +16,13 @@ extern const ValueType value_boolean, value_tristate, value_browser, value_viewp
         value_password_store, value_profile, value_program, value_directory, value_directories, value_arguments,
         value_hosts, value_proxy, value_origins;
 
+/* When a reload has put a new value into full effect. */
+typedef enum Effect {
+        EFFECT_AT_ONCE,
+        EFFECT_NEXT_BROWSER,
+        EFFECT_RESTART,
+} Effect;
+
 typedef struct ConfigKey {
         /* NULL for the section of each browser; the offset is then into its BrowserConfig. Where that section is
          * silent, the key of the same name in [browser] holds. */
@@ -24,7 +31,7 @@ typedef struct ConfigKey {
         const ValueType *type;
         size_t offset;
         const char *fallback;
-        bool is_live; /* a reload puts it into full effect beside a running browser */
+        Effect effect;
 } ConfigKey;
 
 extern const ConfigKey config_keys[]; /* up to one without a name */

@@ -3,9 +3,8 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
-#include "base/memory.h"
+#include "base/files.h"
 
 DEFINE_CLEANUP(DIR *, closedir)
 
@@ -29,15 +28,6 @@ static struct timespec last_change(const char *directory) {
         return stat(directory, &st) == 0 ? st.st_mtim : (struct timespec){};
 }
 
-/* Some file systems state no size at all. */
-static bool is_down_to_reserve(const char *directory) {
-        struct statvfs disk;
-
-        return statvfs(directory, &disk) == 0 &&
-               disk.f_bavail * disk.f_frsize <
-                       MIN((uint64_t) ROOM_RESERVE_MIB << 20, disk.f_blocks * disk.f_frsize / 10);
-}
-
 void room_update(Room *room, const char *directory) {
         struct timespec changed = last_change(directory);
 
@@ -51,7 +41,7 @@ const char *room_find_lack(Room *room, const char *directory, const char *incomi
         room_update(room, directory);
         if (room->n_files >= ROOM_FILES_MAX || (room->bytes + count(incoming, true).bytes) >> 30 >= ROOM_GIB_MAX)
                 return "directory";
-        return is_down_to_reserve(directory) ? "disk" : NULL;
+        return disk_can_spare(directory, 0) ? NULL : "disk";
 }
 
 void room_add(Room *room, const char *directory, uint64_t bytes) {

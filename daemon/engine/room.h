@@ -7,8 +7,6 @@
 
 #define ROOM_GIB_MAX 256
 #define ROOM_FILES_MAX 100000
-/* What stays free for the profile, which is usually on the same disk; of a small disk, a tenth. */
-#define ROOM_RESERVE_MIB 512
 
 /* The files directly in the download directory, which are counted anew only when somebody else has changed it. Zeroed,
  * it is ready for use. */

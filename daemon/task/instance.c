@@ -1,5 +1,6 @@
 #include "task/instance.h"
 
+#include "base/files.h"
 #include "browser/discover.h"
 #include "config/runtime.h"
 #include "config/secrets.h"
@@ -20,6 +21,13 @@ int instance_load_config(unsigned port, bool system, Config **ret, Error *error)
         return 0;
 }
 
+/* Tasks remove their own, unless the daemon is killed. */
+static void remove_old_uploads(const Config *config) {
+        _cleanup_free_ char *path = xasprintf("%s/" UPLOADS_DIRECTORY, config->cache_dir);
+
+        directory_remove(path);
+}
+
 int instance_new(unsigned port, bool system, Instance **ret, Error *error) {
         _cleanup_(instance_freep) Instance *instance = NEW(Instance);
 
@@ -29,7 +37,8 @@ int instance_new(unsigned port, bool system, Instance **ret, Error *error) {
         int r = instance_load_config(port, system, &instance->config, error);
         if (r < 0)
                 return r;
-        instance->reloads.http_enabled = instance->config->http_enabled;
+        remove_old_uploads(instance->config);
+        instance->reloads.first_settings = json_incref(instance->config->settings);
         *ret = TAKE_PTR(instance);
         return 0;
 }

@@ -12,6 +12,7 @@ void reloads_clear(Reloads *reloads) {
         free(reloads->retired);
         free(reloads->download_dir);
         strv_clear(&reloads->file_dirs);
+        json_decref(reloads->first_settings);
         free(reloads->failure);
 }
 
@@ -101,39 +102,52 @@ int reload_config(Request *request, Instance *instance) {
         return 0;
 }
 
-static const json_t *value_of(const Config *config, const char *name) {
-        return json_object_get(json_object_get(config->settings, name), "value");
+static bool differs(const json_t *before, const json_t *after, const char *name) {
+        return !json_equal(json_object_get(json_object_get(before, name), "value"),
+                           json_object_get(json_object_get(after, name), "value"));
 }
 
-static bool waits_for_browser(const Instance *instance, const ConfigKey *key, const char *name) {
+static bool is_waiting(const Instance *instance, const ConfigKey *key, const char *name) {
         const Config *launch = instance->reloads.launch, *config = instance->config;
 
+        if (key->effect == EFFECT_RESTART)
+                return differs(instance->reloads.first_settings, config->settings, name);
         if (key->type == &value_directories)
                 return instance->reloads.file_dirs.n > 0;
         /* The settings do not show them. */
         if (key->type == &value_proxy &&
             !(streq(launch->proxy.user, config->proxy.user) && streq(launch->proxy.password, config->proxy.password)))
                 return true;
-        return !key->is_live && !json_equal(value_of(launch, name), value_of(config, name));
+        return differs(launch->settings, config->settings, name);
+}
+
+/* Returns the names with commas between them, or NULL. */
+static char *list_waiting(const Instance *instance, Effect effect, json_t *names) {
+        const BrowserType *type = instance->browser ? instance->browser->plan.type : NULL;
+        Text list = {};
+
+        for (const ConfigKey *key = config_keys; key->name; key++) {
+                const char *section = key->section ?: type ? type->name : NULL;
+                _cleanup_free_ char *name =
+                        key->effect == effect && section ? xasprintf("%s.%s", section, key->name) : NULL;
+
+                if (!name || !is_waiting(instance, key, name))
+                        continue;
+                text_printf(&list, "%s%s", list.length ? ", " : "", name);
+                json_array_append_new(names, json_string(name));
+        }
+        return list.data;
 }
 
 char *reload_describe_waiting(const Instance *instance, json_t *names) {
-        const BrowserType *type = instance->browser ? instance->browser->plan.type : NULL;
+        _cleanup_free_ char *browser =
+                instance->reloads.launch ? list_waiting(instance, EFFECT_NEXT_BROWSER, names) : NULL;
+        _cleanup_free_ char *restart = list_waiting(instance, EFFECT_RESTART, names);
         Text text = {};
 
-        for (const ConfigKey *key = config_keys; instance->reloads.launch && type && key->name; key++) {
-                _cleanup_free_ char *name = xasprintf("%s.%s", key->section ?: type->name, key->name);
-
-                if (streq(name, "http.enabled") || !waits_for_browser(instance, key, name))
-                        continue;
-                text_printf(&text, "%s%s", text.length ? ", " : "Waiting for the next browser: ", name);
-                json_array_append_new(names, json_string(name));
-        }
-        if (text.length)
-                text_add(&text, ". Close this one with shutdown.");
-        if (instance->config->http_enabled != instance->reloads.http_enabled) {
-                text_printf(&text, "%sWaiting for a restart of the instance: http.enabled.", text.length ? " " : "");
-                json_array_append_new(names, json_string("http.enabled"));
-        }
+        if (browser)
+                text_printf(&text, "Waiting for the next browser: %s. Close this one with shutdown.", browser);
+        if (restart)
+                text_printf(&text, "%sWaiting for a restart of the instance: %s.", browser ? " " : "", restart);
         return text.data;
 }

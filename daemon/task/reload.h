@@ -14,8 +14,8 @@ typedef struct Reloads {
         const Config *launch; /* the retired one that the running browser began with; NULL if that is the current one */
         char *download_dir;   /* these two are held back for the next browser */
         Strv file_dirs;
-        bool http_enabled; /* when the daemon started */
-        char *failure;     /* of the latest reload */
+        json_t *first_settings; /* that the daemon started with */
+        char *failure;          /* of the latest reload */
 } Reloads;
 
 void reloads_clear(Reloads *reloads);
