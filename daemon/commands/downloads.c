@@ -63,9 +63,14 @@ static int deliver(Request *request, const Engine *engine, json_t *download) {
         return r;
 }
 
-static int claim(Request *request, const Engine *engine, json_t *entry) {
-        json_set_bool(entry, "claimed", true);
-        return deliver(request, engine, json_object_get(entry, "download"));
+/* One that could not be copied is left for the next wait. */
+static int claim(Request *request, const Engine *engine, json_t *found) {
+        _cleanup_json_ json_t *entry = json_incref(found);
+        json_t *download = json_object_get(entry, "download");
+
+        int r = deliver(request, engine, download);
+        json_set_bool(entry, "claimed", r >= 0 || !json_object_get(download, "path"));
+        return r;
 }
 
 static int deliver_latest(Request *request, const TabSet *set) {
