@@ -9,6 +9,9 @@
 #include "page/passwords.h"
 #include "task/takeover.h"
 
+/* Each has a fiber, whose stack takes two of the 65,530 mappings that Linux allows a process by default. */
+#define CALLS_MAX 4096
+
 typedef union Handler {
         int (*instance)(Request *request, Instance *instance);
         int (*task)(Request *request, Task *task);
@@ -33,6 +36,7 @@ typedef struct Call {
         Request *request;
         unsigned timeout_ms;
         ReplyFunction reply;
+        bool is_surplus;
 } Call;
 
 static size_t n_pending;
@@ -120,36 +124,44 @@ static bool is_urgent(const Command *command, const Task *task) {
                task->tabs->current->surface->dialog.type;
 }
 
-static int run_queued(Request *request, const Command *command, Instance *instance) {
-        Task *found;
+/* The request's turn has come, and ends here. */
+static int take_turn(Request *request, const Command *command, Task *task, bool urgent) {
+        int r = dispatch_in_task(request, command, task);
 
-        int r = instance_find_task(request, instance, &found);
-        if (r < 0)
-                return r;
-
-        _cleanup_(task_unrefp) Task *task = task_ref(found);
-        bool urgent = is_urgent(command, task);
-        r = task_enter(request, task, urgent);
-        if (r < 0)
-                return r;
-        r = dispatch_in_task(request, command, task);
         task_leave(task, request, urgent);
         return r;
 }
 
-static int run_opening(Request *request, const Command *command, Instance *instance) {
-        Task *opened;
+static int run_queued(Request *request, const Command *command, Task *task) {
+        bool urgent = is_urgent(command, task);
 
-        int r = opening_imply(request, instance, &opened);
+        int r = task_enter(request, task, urgent);
+        return r < 0 ? r : take_turn(request, command, task, urgent);
+}
+
+static int run_opening(Request *request, const Command *command, Task *task) {
+        task_occupy(task, request);
+
+        int r = take_turn(request, command, task, false);
+        opening_report(request, task);
+        return r;
+}
+
+static int run_in_task(Request *request, const Command *command, Instance *instance) {
+        bool opens = opening_is_implied(request, command, instance);
+        Task *found;
+
+        int r = opens ? opening_imply(request, instance, &found) : instance_find_task(request, instance, &found);
         if (r < 0)
                 return r;
 
-        _cleanup_(task_unrefp) Task *task = task_ref(opened);
-        task_occupy(task, request);
-        r = dispatch_in_task(request, command, task);
-        task_leave(task, request, false);
-        opening_report(request, task);
-        return r;
+        _cleanup_(task_unrefp) Task *task = task_ref(found);
+        return opens ? run_opening(request, command, task) : run_queued(request, command, task);
+}
+
+/* These are the way out, and so always work. */
+static bool relieves(const Command *command) {
+        return STR_IN_SET(command->name, "cancel", "close", "list_tasks", "shutdown");
 }
 
 static int validate(Call *call, const Command **ret) {
@@ -164,12 +176,14 @@ static int run(Call *call, const Command *command) {
         Request *request = call->request;
         json_int_t timeout_ms = json_get_integer(request->params, "timeoutMs");
 
+        if (call->is_surplus && !relieves(command))
+                return request_fail(request, ERROR_LIMIT_EXCEEDED,
+                                    "The instance already has %d calls under way. Wait for their replies, or cancel.",
+                                    CALLS_MAX);
         request_set_timeout(request, (timeout_ms ?: command->timeout_ms ?: call->timeout_ms) * MSEC);
         if (command->scope == SCOPE_INSTANCE || command->scope == SCOPE_LIFECYCLE)
                 return run_step(request, command, call->instance, NULL);
-        if (opening_is_implied(request, command, call->instance))
-                return run_opening(request, command, call->instance);
-        return run_queued(request, command, call->instance);
+        return run_in_task(request, command, call->instance);
 }
 
 /* Messages can quote a page, so only the code is logged. */
@@ -207,7 +221,7 @@ static void call_main(void *userdata) {
 void dispatch(Instance *instance, const char *method, Request *request, unsigned timeout_ms, ReplyFunction reply) {
         Call *call = NEW(Call);
 
-        *call = (Call){ instance, xstrdup(method), request, timeout_ms, reply };
+        *call = (Call){ instance, xstrdup(method), request, timeout_ms, reply, n_pending >= CALLS_MAX };
         request->fiber = fiber_spawn(call_main, call);
         n_pending++;
 }
