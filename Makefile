@@ -77,7 +77,11 @@ $(BUILD)/herald-script.js: daemon/engine/bidi/herald.js
 	@mkdir -p $(@D)
 	$(STRIP_SCRIPT) $< >$@
 
-$(BUILD)/libbrowseruse.a: $(BUILD)/openapi-script.o $(BUILD)/assets.o
+$(BUILD)/result-script.js: daemon/commands/result.js
+	@mkdir -p $(@D)
+	$(STRIP_SCRIPT) $< >$@
+
+$(BUILD)/libbrowseruse.a: $(BUILD)/result-script.o $(BUILD)/openapi-script.o $(BUILD)/assets.o
 
 $(BUILD)/openapi-script.js: daemon/frontend/http/openapi.json
 	@mkdir -p $(@D)

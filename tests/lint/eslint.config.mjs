@@ -13,7 +13,7 @@ export default [
   },
   {
     // These files share one scope. tsc sees them all, and so is the one to find undefined names.
-    files: ["daemon/page/script/*.js", "daemon/engine/bidi/*.js"],
+    files: ["daemon/page/script/*.js", "daemon/engine/bidi/*.js", "daemon/commands/*.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       "no-undef": "off",
