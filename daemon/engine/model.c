@@ -43,6 +43,7 @@ void engine_on_closed(void *userdata) {
 void engine_disconnect(Engine *engine) {
         engine_end(engine);
         wire_free(TAKE_PTR(engine->wire));
+        incoming_close(&engine->incoming); /* now, since a task that is gone may keep the engine for a day */
 }
 
 void engine_unref(Engine *engine) {
@@ -52,7 +53,6 @@ void engine_unref(Engine *engine) {
         free((char *) engine->options.download_dir);
         json_decref(engine->description);
         json_decref(engine->downloads);
-        incoming_close(&engine->incoming);
         json_decref(engine->answered);
         engine->ops->free(engine);
 }

@@ -36,6 +36,8 @@ int tab_set_new(Request *request, Engine *engine, const Config *config, bool pri
         set->journal = journal_new(engine);
         set->routes = routes_new();
         set->origins = json_object();
+        set->password_names = json_object();
+        set->password_pairs = json_object();
         set->download_log = json_array();
         set->new_tabs = json_array();
         set->downloads = json_object();
@@ -125,6 +127,8 @@ void tab_set_free(TabSet *set) {
         journal_free(set->journal);
         routes_free(set->routes);
         json_decref(set->origins);
+        json_decref(set->password_names);
+        json_decref(set->password_pairs);
         json_decref(set->download_log);
         json_decref(set->new_tabs);
         json_decref(set->downloads);
