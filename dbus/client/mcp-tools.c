@@ -30,6 +30,16 @@ bool mcp_tool_exists(const char *name, bool all) {
         return command ? is_offered(command, all) : streq(name, "act");
 }
 
+const char *mcp_tool_explain_absence(const char *name) {
+        if (command_find_kind(name))
+                return "There is no such tool. Call act, with this name as its kind.";
+        if (mcp_tool_exists(name, true))
+                return "There is no such tool, unless the server is started with --all-tools.";
+        if (command_find(name))
+                return "There is no such tool: the server looks after its task, and the user after the instance.";
+        return "There is no such tool. tools/list names them.";
+}
+
 static bool is_listed(const Param *param, bool all) {
         return strv_index(unusable_params, param->name) < 0 && (all || strv_index(rare_params, param->name) < 0);
 }

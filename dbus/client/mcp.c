@@ -6,27 +6,16 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/version.h"
-#include "client/print.h"
+#include "client/rpc.h"
 
-#define LINE_MAX_BYTES ((size_t) 16 << 20)
-#define READ_SIZE ((size_t) 64 << 10)
 #define WAITING_MAX 256
 #define HEARTBEAT_MS 1000
-
-enum {
-        RPC_PARSE_ERROR = -32700,
-        RPC_INVALID_REQUEST = -32600,
-        RPC_METHOD_NOT_FOUND = -32601,
-        RPC_INVALID_PARAMS = -32602,
-        RPC_INTERNAL_ERROR = -32603,
-};
 
 static const char instructions[] =
         "Drives a real browser, which keeps the user's logins. Call snapshot with a url, pick a ref such as e12 from "
@@ -35,61 +24,45 @@ static const char instructions[] =
 
 typedef struct Server {
         McpTask task;
+        Rpc rpc; /* once its input has ended, what was asked is still answered */
         int signals;
-        Text input;
-        bool skipping; /* the rest of a line that is too long */
-        bool at_end;   /* of the input; what was asked is still answered */
-        bool leaving;  /* nobody waits for answers */
+        bool leaving; /* nobody waits for answers */
 
-        json_t *waiting; /* calls of tools */
-        json_t *running; /* NULL once it is cancelled */
+        TAILQ_HEAD(, RpcCall) waiting; /* calls of tools */
+        size_t n_waiting;
+        RpcCall *running; /* NULL once it is cancelled */
         json_int_t n_reports;
         char *last_report;
         usec_t next_report;
 } Server;
 
+static RpcCall *dequeue(Server *server, RpcCall *call) {
+        TAILQ_REMOVE(&server->waiting, call, link);
+        server->n_waiting--;
+        return call;
+}
+
 static void server_clear(Server *server) {
         closep(&server->signals);
-        text_clear(&server->input);
-        json_decref(server->waiting);
+        rpc_clear(&server->rpc);
+        TAILQ_FOREACH_SAFE(call, &server->waiting, link)
+                rpc_call_free(dequeue(server, call));
         free(server->last_report);
 }
 
-/* Takes the message. */
-static void send_message(json_t *message) {
-        _cleanup_(text_clear) Text line = {};
-
-        json_set_string(message, "jsonrpc", "2.0");
-        text_add_json(&line, message);
-        json_decref(message);
-        text_add(&line, "\n");
-        print_now(stdout, line.data);
-        clearerr(stdout); /* if the client has left, the next poll tells */
-}
-
-static void send_result(const json_t *call, json_t *result) {
-        send_message(json_pack("{sO so}", "id", json_object_get(call, "id"), "result", result));
-}
-
-static void send_error(const json_t *call, int code, const char *text) {
-        send_message(
-                json_pack("{sO? s{si ss}}", "id", json_object_get(call, "id"), "error", "code", code, "message", text));
-}
-
-static json_t *param_of(const json_t *call, const char *name) {
-        return json_object_get(json_object_get(call, "params"), name);
-}
-
 static json_t *progress_token(const Server *server) {
-        return json_object_get(param_of(server->running, "_meta"), "progressToken");
+        const json_t *meta = server->running ? json_object_get(server->running->params, "_meta") : NULL;
+        json_t *token = json_object_get(meta, "progressToken");
+
+        return json_is_string(token) || json_is_number(token) ? token : NULL;
 }
 
 static void report(Server *server) {
         server->next_report = now() + HEARTBEAT_MS * MSEC;
         if (progress_token(server))
-                send_message(json_pack("{ss s{sO sI ss}}", "method", "notifications/progress", "params",
-                                       "progressToken", progress_token(server), "progress", ++server->n_reports,
-                                       "message", server->last_report));
+                rpc_notify("notifications/progress",
+                           json_pack("{sO sI ss}", "progressToken", progress_token(server), "progress",
+                                     ++server->n_reports, "message", server->last_report));
 }
 
 static void on_event(Client *client, const char *type, const json_t *event) {
@@ -104,93 +77,73 @@ static void on_event(Client *client, const char *type, const json_t *event) {
         report(server);
 }
 
-static json_t *greet(const json_t *call) {
+static json_t *greet(Server *server, const json_t *params) {
         const char *const *versions = STRV("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05");
-        int asked = strv_index(versions, json_string_value(param_of(call, "protocolVersion")));
+        const char *version = versions[MAX(strv_index(versions, json_get_string(params, "protocolVersion")), 0)];
 
-        return json_pack("{ss s{s{}} s{ss ss} ss}", "protocolVersion", versions[MAX(asked, 0)], "capabilities", "tools",
-                         "serverInfo", "name", "browseruse", "version", VERSION, "instructions", instructions);
+        server->rpc.omits_unknown_id = strcmp(version, "2025-11-25") >= 0;
+        return json_pack("{ss s{s{}} s{ss ss} ss}", "protocolVersion", version, "capabilities", "tools", "serverInfo",
+                         "name", "browseruse", "version", VERSION, "instructions", instructions);
 }
 
-static void enqueue(Server *server, json_t *call) {
-        if (!mcp_tool_exists(json_string_value(param_of(call, "name")), server->task.all_tools))
-                send_error(call, RPC_INVALID_PARAMS,
-                           "There is no such tool. tools/list names them; the option --all-tools adds more.");
-        else if (json_array_size(server->waiting) >= WAITING_MAX)
-                send_error(call, RPC_INTERNAL_ERROR, "Too many calls are waiting. Await some results first.");
-        else
-                json_array_append(server->waiting, call);
+/* Clients in some languages write an empty map as null. */
+static json_t *arguments_of(const RpcCall *call) {
+        json_t *arguments = json_object_get(call->params, "arguments");
+
+        return json_is_null(arguments) ? NULL : arguments;
+}
+
+/* Takes the call, unless it is refused. */
+static void enqueue(Server *server, RpcCall **call) {
+        const char *tool = json_get_text((*call)->params, "name");
+
+        if (!mcp_tool_exists(tool, server->task.all_tools))
+                rpc_call_refuse(*call, RPC_INVALID_PARAMS, mcp_tool_explain_absence(tool));
+        else if (arguments_of(*call) && !json_is_object(arguments_of(*call)))
+                rpc_call_refuse(*call, RPC_INVALID_PARAMS, "arguments must be an object.");
+        else if (server->n_waiting >= WAITING_MAX)
+                rpc_call_refuse(*call, RPC_INTERNAL_ERROR, "Too many calls are waiting. Await some results first.");
+        else {
+                TAILQ_INSERT_TAIL(&server->waiting, *call, link);
+                server->n_waiting++;
+                *call = NULL;
+        }
 }
 
 static void cancel(Server *server, const json_t *id) {
-        if (json_equal(json_object_get(server->running, "id"), id))
+        if (server->running && json_equal(server->running->id, id))
                 server->running = NULL;
-        for (size_t i = json_array_size(server->waiting); i-- > 0;)
-                if (json_equal(json_object_get(json_array_get(server->waiting, i), "id"), id))
-                        json_array_remove(server->waiting, i);
+        TAILQ_FOREACH_SAFE(call, &server->waiting, link)
+                if (json_equal(call->id, id))
+                        rpc_call_free(dequeue(server, call));
 }
 
-static void receive(Server *server, char *line, size_t n) {
-        _cleanup_json_ json_t *call = json_parse_repairing(line, n, NULL);
-        const char *method = json_get_string(call, "method");
-        /* An answer to an answer could go on for ever. */
-        bool is_response = json_object_get(call, "result") || json_object_get(call, "error");
+static void on_call(RpcCall *taken, void *userdata) {
+        _cleanup_(rpc_call_freep) RpcCall *call = taken;
+        Server *server = userdata;
 
-        if (!call)
-                send_error(NULL, RPC_PARSE_ERROR, "The line is not JSON.");
-        else if (!method && !is_response)
-                send_error(call, RPC_INVALID_REQUEST, "Send one object with a method on each line.");
-        else if (streq(method, "notifications/cancelled"))
-                cancel(server, param_of(call, "requestId"));
-        else if (!method || !json_object_get(call, "id"))
-                return;
-        else if (streq(method, "initialize"))
-                send_result(call, greet(call));
-        else if (streq(method, "ping"))
-                send_result(call, json_object());
-        else if (streq(method, "tools/list"))
-                send_result(call, json_pack("{so}", "tools", mcp_tools_list(server->task.all_tools)));
-        else if (streq(method, "tools/call"))
-                enqueue(server, call);
+        if (!call->id) {
+                if (streq(call->method, "notifications/cancelled"))
+                        cancel(server, json_object_get(call->params, "requestId"));
+        } else if (streq(call->method, "initialize") && rpc_call_is_batched(call))
+                rpc_call_refuse(call, RPC_INVALID_REQUEST, "initialize cannot be part of a batch. Send it alone.");
+        else if (streq(call->method, "initialize"))
+                rpc_call_answer(call, greet(server, call->params));
+        else if (streq(call->method, "ping"))
+                rpc_call_answer(call, json_object());
+        else if (streq(call->method, "tools/list"))
+                rpc_call_answer(call, json_pack("{so}", "tools", mcp_tools_list(server->task.all_tools)));
+        else if (streq(call->method, "tools/call"))
+                enqueue(server, &call);
         else
-                send_error(call, RPC_METHOD_NOT_FOUND, "This server has only tools.");
-}
-
-static void end_line(Server *server) {
-        Text *line = &server->input;
-
-        if (TAKE(server->skipping, false))
-                send_error(NULL, RPC_INVALID_REQUEST, "The line is too long. A call may have 8 MiB.");
-        else if (strspn(text_string(line), " \t\r") < line->length)
-                receive(server, line->data, line->length);
-        text_clear(line);
-}
-
-static void read_input(Server *server) {
-        _cleanup_free_ char *bytes = xmalloc(READ_SIZE);
-        ssize_t n = read(STDIN_FILENO, bytes, READ_SIZE);
-
-        server->at_end = n == 0 || (n < 0 && errno != EAGAIN);
-        if (server->at_end)
-                end_line(server);
-        for (ssize_t done = 0; done < n; done++) {
-                const char *end = memchr(bytes + done, '\n', n - done);
-                ssize_t length = (end ?: bytes + n) - (bytes + done);
-
-                server->skipping |= server->input.length + length > LINE_MAX_BYTES;
-                if (!server->skipping)
-                        text_add_bytes(&server->input, bytes + done, length);
-                if (end)
-                        end_line(server);
-                done += length;
-        }
+                rpc_call_refuse(call, RPC_METHOD_NOT_FOUND, "This server has only tools.");
 }
 
 /* Sleeps until the daemon, the client or a signal has something to say. */
 static void await_news(Server *server) {
         sd_bus *bus = server->task.client->bus;
         struct pollfd fds[] = {
-                { server->at_end ? -1 : STDIN_FILENO, POLLIN, 0 },
+                { server->rpc.at_end ? -1 : STDIN_FILENO, POLLIN, 0 },
                 { STDOUT_FILENO, 0, 0 },
                 { server->signals, POLLIN, 0 },
                 { bus ? sd_bus_get_fd(bus) : -1, (short) (bus ? sd_bus_get_events(bus) : 0), 0 },
@@ -199,7 +152,7 @@ static void await_news(Server *server) {
         poll(fds, ELEMENTSOF(fds), progress_token(server) ? HEARTBEAT_MS : -1);
         server->leaving = fds[1].revents || fds[2].revents;
         if (fds[0].revents)
-                read_input(server);
+                rpc_read(&server->rpc);
 }
 
 static int on_wait(Client *client) {
@@ -214,13 +167,10 @@ static int on_wait(Client *client) {
 }
 
 static void run_next(Server *server) {
-        _cleanup_json_ json_t *call = server->running = json_incref(json_array_get(server->waiting, 0));
-        json_t *given = param_of(call, "arguments");
-        /* Clients in some languages write an empty map as null. */
-        _cleanup_json_ json_t *arguments = given && !json_is_null(given) ? json_incref(given) : json_object();
-        const char *tool = json_string_value(param_of(call, "name"));
+        _cleanup_(rpc_call_freep) RpcCall *call = server->running = dequeue(server, TAILQ_FIRST(&server->waiting));
+        _cleanup_json_ json_t *arguments = json_incref(arguments_of(call)) ?: json_object();
+        const char *tool = json_get_string(call->params, "name");
 
-        json_array_remove(server->waiting, 0);
         replace_string(&server->last_report, tool);
         server->n_reports = 0;
         server->next_report = now() + HEARTBEAT_MS * MSEC;
@@ -228,13 +178,13 @@ static void run_next(Server *server) {
 
         _cleanup_json_ json_t *result = mcp_task_call(&server->task, tool, arguments);
         if (TAKE_PTR(server->running) && !server->leaving)
-                send_result(call, TAKE_PTR(result));
+                rpc_call_answer(call, TAKE_PTR(result));
 }
 
 static void serve(Server *server) {
-        while (!server->leaving && (!server->at_end || json_array_size(server->waiting) > 0)) {
+        while (!server->leaving && (!server->rpc.at_end || server->n_waiting > 0)) {
                 client_catch_up(server->task.client);
-                if (json_array_size(server->waiting) > 0)
+                if (server->n_waiting > 0)
                         run_next(server);
                 else
                         await_news(server);
@@ -256,8 +206,9 @@ static int catch_signals(void) {
 int mcp_run(Client *client, const Verb *verb, json_t *params, char **reply) {
         _cleanup_(server_clear) Server server = {
                 .task = { client, params, .all_tools = json_get_bool(params, "allTools") },
+                .rpc = { on_call, &server },
                 .signals = catch_signals(),
-                .waiting = json_array(),
+                .waiting = TAILQ_HEAD_INITIALIZER(server.waiting),
         };
         _cleanup_free_ char *id = xasprintf("mcp-%016llx", (unsigned long long) random_number());
         const Command *start;

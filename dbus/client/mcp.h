@@ -19,6 +19,7 @@ typedef struct McpTask {
 
 json_t *mcp_tools_list(bool all);
 bool mcp_tool_exists(const char *name, bool all);
+const char *mcp_tool_explain_absence(const char *name);
 
 /* Runs a tool, first starting what is missing. Gives the result of tools/call, also after a failure. */
 json_t *mcp_task_call(McpTask *task, const char *tool, json_t *arguments);

@@ -170,6 +170,44 @@ def test_it_starts_the_instance_and_survives_bad_lines(home):
         home.ctl("--port", port, "server", "stop")
 
 
+def converse(home, port, *messages):
+    done = home.run(*server(port), input="".join(json.dumps(each) + "\n" for each in messages))
+    assert done.returncode == 0, done.stderr
+    return [json.loads(text) for text in done.stdout.splitlines()]
+
+
+def message(method, number=None, **params):
+    return {"jsonrpc": "2.0", "method": method, "params": params, **({} if number is None else {"id": number})}
+
+
+def test_a_json_rpc_batch_is_answered_in_one_line(shared):
+    def evaluate(number, expression):
+        return message("tools/call", number, name="evaluate", arguments={"expression": expression, "timeoutMs": 600000})
+
+    greeting, empty, large, batch = converse(
+        shared.home, shared.port, message("initialize", 0, protocolVersion="2025-03-26"),
+        [message("notifications/initialized")], [], [message("ping", 1)] * 257,
+        [evaluate(1, "6 * 7"), message("ping", 2), 3, evaluate("dropped", "new Promise(() => {})"),
+         message("initialize", 4), evaluate(5, "'last'"), message("notifications/cancelled", requestId="dropped")])
+    assert greeting["result"]["protocolVersion"] == "2025-03-26"
+    assert [(reply["id"], reply["error"]["code"]) for reply in (empty, large)] == [(None, -32600)] * 2
+    replies = {reply["id"]: reply for reply in batch}
+    assert len(batch) == 5 and replies[2]["result"] == {}
+    assert replies[None]["error"]["code"] == replies[4]["error"]["code"] == -32600
+    assert [FENCE.fullmatch(replies[n]["result"]["content"][0]["text"])[2] for n in (1, 5)] == ["42\n", "last\n"]
+
+
+def test_malformed_requests_and_absent_tools_are_protocol_errors(home):
+    _, nameless, listed, *absent = converse(
+        home, free_port(), message("initialize", 0, protocolVersion="2025-11-25"), {**message("ping"), "id": None},
+        message("tools/call", 1, name="snapshot", arguments=[]),
+        *(message("tools/call", name, name=name) for name in ("click", "pdf", "shutdown")))
+    assert "id" not in nameless and nameless["error"]["code"] == -32600
+    assert {reply["error"]["code"] for reply in (listed, *absent)} == {-32602}
+    for reply, advice in zip(absent, ("Call act", "--all-tools", "the user"), strict=True):
+        assert advice in reply["error"]["message"]
+
+
 def test_the_commands_of_the_skill_are_valid(home):
     skill = (ROOT / "docs/skills/browseruse/SKILL.md").read_text()
     commands = [shlex.split(text, comments=True) for text in re.findall(r"^browserusectl (.*)", skill, re.M)]
