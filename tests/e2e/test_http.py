@@ -5,7 +5,9 @@ import queue
 import socket
 import subprocess
 import threading
+import time
 from contextlib import ExitStack
+from email.utils import parsedate_to_datetime
 from itertools import islice
 from pathlib import Path
 
@@ -188,6 +190,37 @@ def test_who_is_let_in(new_daemon):
 
     daemon.restart()
     assert web.post("list_tasks").status == 401 and web.token not in daemon.log
+
+
+def test_head_is_get_without_a_body(web, shared, task):
+    connection, picture = web.connect(), task.call("screenshot")["path"]
+    ticket = "/ticket/" + shared.call("view")["url"].partition("#")[2]
+    for path, status in ("/health", 200), ("/", 200), (f"/files{picture}", 200), ("/absent", 404), ("/command", 405):
+        reply = web.request("HEAD", path, connection=connection)
+        assert (reply.status, reply.read(), reply.will_close) == (status, b"", False)
+        assert abs(parsedate_to_datetime(reply.headers["Date"]).timestamp() - time.time()) < PATIENCE
+        assert len(web.request("GET", path, connection=connection).read()) == int(reply.headers["Content-Length"])
+    with dial(web, head(web, 0).replace(b"POST /command", b"HEAD /events")) as peer:
+        assert peer.makefile("rb").read().endswith(b"Connection: close\r\n\r\n")
+    assert web.request("HEAD", ticket).status == 405 and web.get(ticket).status == 200
+    assert web.request("POST", "/health", b"").headers["Allow"] == "GET, HEAD"
+
+
+def test_headers_are_read_by_their_grammar(web):
+    body = b'{"method": "list_tasks"}'
+    plain = head(web, len(body))
+    for request, status in ((plain.replace(b"Bearer ", b"bearer  "), 200), (head(web, "-1"), 400),
+                            (head(web, len(body), "Content-Length: 2\r\n"), 400), (head(web, "24x"), 400),
+                            (plain.replace(b"Host: localhost\r\n", b""), 400),
+                            (head(web, len(body), "Host: localhost\r\n"), 400),
+                            (head(web, len(body), "Expect: 100-continue\r\n").replace(b"/1.1", b"/1.0"), 200)):
+        with dial(web, request + body) as peer:
+            assert peer.recv(4096).startswith(b"HTTP/1.1 %d " % status), request
+    for accept, kind in (("text/event-stream;q=0", "application/json"), ("*/*", "application/json"),
+                         ("text/event-stream; q=0.5, application/json", "application/json"),
+                         ("text/event-stream, application/json;q=0.9", "text/event-stream"),
+                         ("application/json, text/event-stream", "text/event-stream")):
+        assert web.post("list_tasks", headers={"Accept": accept}).headers["Content-Type"] == kind
 
 
 def test_large_and_stalled_clients_hold_nobody_up(daemon):

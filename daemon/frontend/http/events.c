@@ -14,11 +14,16 @@ static void on_close(HttpPeer *peer) {
 
 void http_serve_events(HttpPeer *peer) {
         EventLog *log = &peer->instance->events;
-        EventListener *listener = peer->userdata = NEW(EventListener);
 
+        http_stream_begin(peer);
+        if (peer->head_only) {
+                http_peer_finish(peer);
+                return;
+        }
+
+        EventListener *listener = peer->userdata = NEW(EventListener);
         *listener = (EventListener){ .on_event = on_event, .userdata = peer };
         peer->on_close = on_close;
-        http_stream_begin(peer);
         for (const Event *event = event_log_after(log, peer->last_event_id); event;
              event = event_log_after(log, event->id))
                 on_event(listener, event, NULL);

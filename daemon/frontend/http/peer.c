@@ -89,7 +89,7 @@ static void forget_request(HttpPeer *peer) {
         text_clear(&peer->body);
         closep(&peer->file);
         peer->file = -1;
-        peer->authorized = false;
+        peer->authorized = peer->head_only = false;
         peer->n_strays = 0;
 }
 

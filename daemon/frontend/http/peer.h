@@ -17,9 +17,9 @@ typedef TAILQ_HEAD(HttpPeers, HttpPeer) HttpPeers;
 
 /* A row in routes.c. */
 typedef struct HttpRoute {
-        const char *method;
-        const char *path; /* with a trailing '*', all that begin so */
-        bool is_public;   /* needs no token */
+        const char *methods; /* as the header Allow lists them */
+        const char *path;    /* with a trailing '*', all that begin so */
+        bool is_public;      /* needs no token */
         /* Called once the body is in, or the WebSocket is open. It answers now, or sets on_close and does so later. */
         void (*serve)(HttpPeer *peer);
         /* Makes the route a WebSocket, and gets each whole message. A page, which cannot set headers, offers the
@@ -49,6 +49,7 @@ struct HttpPeer {
         uint64_t last_event_id; /* UINT64_MAX without that header */
         char *origin;           /* if it is a configured one */
         bool authorized;
+        bool head_only; /* it is HEAD, so the body of the reply is left out */
 
         /* For the route, until its reply is complete. The callbacks are optional. */
         void *userdata;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <libwebsockets.h>
 #include <stdio.h>
+#include <time.h>
 
 #define STATUS_UNPROCESSABLE 422
 
@@ -41,14 +42,23 @@ static unsigned status_of(ErrorCode code) {
         }
 }
 
+static void add_date(Text *out) {
+        char line[64];
+
+        strftime(line, sizeof(line), "Date: %a, %d %b %Y %T GMT\r\n",
+                 gmtime_r(&(time_t){ time(NULL) }, &(struct tm){}));
+        text_add(out, line);
+}
+
 /* Without the empty line that ends it. */
 static void add_head(Text *out, const HttpPeer *peer, unsigned status, const char *headers) {
         text_printf(out, "HTTP/1.1 %u %s\r\n%sCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n", status,
                     status == HTTP_STATUS_OK ? "OK" : "Failed", headers);
+        add_date(out);
         if (status == HTTP_STATUS_UNAUTHORIZED)
                 text_add(out, "WWW-Authenticate: Bearer\r\n");
         if (status == HTTP_STATUS_METHOD_NOT_ALLOWED)
-                text_printf(out, "Allow: %s\r\n", peer->route->method);
+                text_printf(out, "Allow: %s\r\n", peer->route->methods);
         if (peer->origin)
                 text_printf(out, "Access-Control-Allow-Origin: %s\r\n", peer->origin);
         if (peer->closes)
@@ -60,7 +70,10 @@ void http_reply(HttpPeer *peer, unsigned status, const char *headers, const char
 
         add_head(&out, peer, status, headers);
         text_printf(&out, "Content-Length: %zu\r\n\r\n", n + peer->file_rest);
-        text_add_bytes(&out, bytes, n);
+        if (peer->head_only)
+                peer->file_rest = 0;
+        else
+                text_add_bytes(&out, bytes, n);
         http_peer_send(peer, out.data, out.length);
         http_peer_finish(peer);
 }

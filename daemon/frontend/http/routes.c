@@ -14,16 +14,17 @@ static void serve_health(HttpPeer *peer) {
 
 static const HttpRoute routes[] = {
         { "POST", "/command", .serve = http_serve_command },
-        { "GET", "/events", .serve = http_serve_events },
-        { "GET", "/files/*", .serve = http_serve_file },
-        { "GET", "/health", .serve = serve_health, .is_public = true },
-        { "GET", "/openapi.json", .serve = http_serve_openapi },
-        { "GET", "/ticket/*", .serve = http_serve_ticket, .is_public = true }, /* the ticket is the credential */
+        { "GET, HEAD", "/events", .serve = http_serve_events },
+        { "GET, HEAD", "/files/*", .serve = http_serve_file },
+        { "GET, HEAD", "/health", .serve = serve_health, .is_public = true },
+        { "GET, HEAD", "/openapi.json", .serve = http_serve_openapi },
+        /* The ticket is the credential, and HEAD would use it up for nothing. */
+        { "GET", "/ticket/*", .serve = http_serve_ticket, .is_public = true },
         { "GET", "/viewer", .serve = http_serve_viewer, .on_message = http_hear_viewer },
 };
 
 const HttpRoute *http_route_find(const char *path) {
-        static const HttpRoute assets = { "GET", .serve = http_serve_asset, .is_public = true };
+        static const HttpRoute assets = { "GET, HEAD", .serve = http_serve_asset, .is_public = true };
 
         for (size_t i = 0; i < ELEMENTSOF(routes); i++)
                 if (fnmatch(routes[i].path, path, 0) == 0)
