@@ -160,7 +160,8 @@ static int reply_objects(const Mirror *mirror, sd_bus_message *call) {
 /* Only a call has passed the bus's policy: anybody may send a signal. */
 static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
         const char *below = startswith(sd_bus_message_get_path(message), BUS_OBJECT);
-        bool lists = sd_bus_message_is_method_call(message, MANAGER, "GetManagedObjects") > 0;
+        bool lists = sd_bus_message_is_method_call(message, MANAGER, "GetManagedObjects") > 0 &&
+                     sd_bus_message_is_empty(message) > 0;
         int r = 0;
 
         if (!below)

@@ -29,7 +29,7 @@ typedef struct Call {
 
 struct Object {
         Instance *instance;
-        sd_bus_slot *slot;
+        sd_bus_slot *slot, *stray_slot;
         Signals *signals;
         Mirror *mirror;
         const char *refusal;
@@ -270,6 +270,24 @@ static void make_vtable(Object *object) {
         *row = (sd_bus_vtable) SD_BUS_VTABLE_END;
 }
 
+/* A call may leave out the interface, as those of dbus-python do by default. sd-bus finds no method for it. */
+static int on_stray(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        const Object *object = userdata;
+
+        if (sd_bus_message_get_interface(message))
+                return 0;
+        for (const sd_bus_vtable *row = object->vtable + 1; row->type == _SD_BUS_VTABLE_METHOD; row++) {
+                if (!streq(row->x.method.member, sd_bus_message_get_member(message)))
+                        continue;
+                if (sd_bus_message_has_signature(message, row->x.method.signature) <= 0)
+                        return sd_bus_error_setf(error, SD_BUS_ERROR_INVALID_ARGS, "%s takes the arguments '%s'.",
+                                                 row->x.method.member, row->x.method.signature);
+                sd_bus_message_sensitive(message);
+                return row->x.method.handler(message, userdata, error) ?: 1;
+        }
+        return 0;
+}
+
 int object_new(Instance *instance, sd_bus *bus, Object **ret) {
         Object *object = NEW(Object);
 
@@ -281,6 +299,8 @@ int object_new(Instance *instance, sd_bus *bus, Object **ret) {
         make_vtable(object);
 
         int r = sd_bus_add_object_vtable(bus, &object->slot, BUS_OBJECT, BUS_INTERFACE, object->vtable, object);
+        if (r >= 0)
+                r = sd_bus_add_object(bus, &object->stray_slot, BUS_OBJECT, on_stray, object);
         if (r >= 0)
                 r = mirror_new(instance, bus, object->signals, &object->mirror);
         if (r < 0) {
@@ -308,6 +328,7 @@ void object_free(Object *object) {
         mirror_free(object->mirror);
         signals_free(object->signals);
         sd_bus_slot_unref(object->slot);
+        sd_bus_slot_unref(object->stray_slot);
         free(object->vtable);
         json_decref(object->members);
         free(object);

@@ -65,6 +65,20 @@ def test_the_derived_files_are_current(home, form, path):
     assert home.run(BUILD / "reference", form).stdout == path.read_text(), "run `make reference`"
 
 
+def test_a_call_may_leave_out_the_interface(task):
+    def call(member, body, interface=None):
+        message = Gio.DBusMessage.new_method_call(None, OBJECT, interface, member)
+        message.set_body(body)
+        return task.daemon.connection.send_message_with_reply_sync(message, 0, -1, None)[0]
+
+    assert call("Evaluate", Variant("(sa{sv})", (task.id, {"expression": Variant("s", "6 * 7")}))).get_body()[0] == \
+        {"result": 42}
+    wrong = Variant("(s)", ["x"])
+    for reply in call("Evaluate", wrong), call("GetManagedObjects", wrong, "org.freedesktop.DBus.ObjectManager"):
+        assert reply.get_error_name() == "org.freedesktop.DBus.Error.InvalidArgs"
+    assert call("Absent", wrong).get_error_name() == "org.freedesktop.DBus.Error.UnknownMethod"
+
+
 @pytest.mark.parametrize("kind", "nqiuxtd")
 def test_any_number_type_is_accepted(task, kind):
     typed(task, "Act", kind=Variant("s", "resize"), width=Variant(kind, 700), height=Variant("y", 250))
