@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, wait_until
+from harness import BUILD, PATIENCE, ROOT, wait_until
 from harness.browsers import running, x_server
 from harness.daemon import INTERFACE, OBJECT, SANITIZER_REPORT
 from harness.managed import INSIDE, install_user, make, run, service_processes
@@ -173,19 +173,25 @@ def test_an_installation_from_source_serves_a_member(pages, hide_checkout):
 @pytest.mark.managed("machine")
 def test_the_desktop_entry_opens_a_window_or_says_why_not():
     def launch():
-        subprocess.run([*ada.prefix, "gio", "launch", "/usr/local/share/applications/browseruse.desktop"], check=True)
+        """The pipe stays open for as long as anything that the entry runs."""
+        return subprocess.Popen([*ada.prefix, "gio", "launch", "/usr/local/share/applications/browseruse.desktop"],
+                                stdout=subprocess.PIPE)
 
     make("install")
     ada = User("ada")
     ada.log_in()
     with x_server() as os.environ["DISPLAY"], running([*ada.prefix, "dunst"]):
         ada("gdbus", "wait", "--session", "org.freedesktop.Notifications")
-        launch()
+        first = launch()
         run("xdotool", "search", "--sync", "--onlyvisible", "--class", "chromium")
         assert (ada.home / ".config/browseruse/profiles/chromium-10049/SingletonLock").is_symlink()
-        launch()
+        launch().communicate(timeout=PATIENCE)
         wait_until(lambda: ada("dunstctl", "close") + ada("dunstctl", "count", "history") == "1\n", "a notification")
         assert "PROFILE_IN_USE" in ada("dunstctl", "history")
+
+        ada("browserusectl", "shutdown")
+        first.communicate(timeout=PATIENCE)
+        assert [ada("dunstctl", "count", which) for which in ("waiting", "displayed")] == ["0\n"] * 2
         ada("systemctl", "--user", "stop", UNIT)
 
 
