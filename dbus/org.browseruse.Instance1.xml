@@ -6,6 +6,14 @@
       One instance: a browser and the tasks in it. Errors are org.browseruse.Error.StaleElement and so
       on, and their message opens with [not-started], [completed] or [unknown]. Every command takes:
         timeoutMs (integer): Give up after this long (default 30000, or 24000 through a bus).
+      A target is given in one way: ref; role and name, with nth; selector; or x and y.
+        ref (string): The element, by its ref in a snapshot.
+        role (string): The element, by role.
+        name (string): The element, by its exact name.
+        nth (integer): Which of several matches, from 0.
+        selector (string): The element, by CSS selector.
+        x (number): A point in the viewport, in CSS pixels from the left.
+        y (number): The same, from the top.
   -->
   <interface name="org.browseruse.Instance1">
     <!--
@@ -43,127 +51,36 @@
         waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
       reload: Load the page again.
         waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
-      click: Click an element.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      click: Click an element. Takes a target.
         button (string): The mouse button. One of left, middle, right. Default: "left".
         modifiers (strings): Keys to hold. One of Alt, Control, Meta, Shift.
-      dblclick: Double-click an element.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      dblclick: Double-click an element. Takes a target.
         button (string): The mouse button. One of left, middle, right. Default: "left".
         modifiers (strings): Keys to hold. One of Alt, Control, Meta, Shift.
-      hover: Scroll to an element and rest the pointer on it.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
-      focus: Give an element the keyboard focus.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
-      type: Type key by key, at the end of a field or else wherever the focus is.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      hover: Scroll to an element and rest the pointer on it. Takes a target.
+      focus: Give an element the keyboard focus. Takes a target.
+      type: Type key by key, at the end of a field or else wherever the focus is. Takes a target.
         text (string): What to type. Required.
         submit (boolean): Press Enter afterwards.
-      fill: Replace the text of a field, and check that it stayed.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      fill: Replace the text of a field, and check that it stayed. Takes a target.
         text (string): The new value; dates and times in ISO form. Required without secret.
         secret (string): Instead of text: the name of a secret in the INI.
         submit (boolean): Press Enter afterwards.
-      press: Press a key or a chord, on an element or else wherever the focus is.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      press: Press a key or a chord, on an element or else wherever the focus is. Takes a target.
         key (string): Such as Enter, ArrowDown or Control+a. Required.
-      select: Choose options of a native or ARIA list.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      select: Choose options of a native or ARIA list. Takes a target.
         values (strings): Exact labels or values. Required.
-      check: Turn on a checkbox, radio button or switch.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
-      uncheck: Turn off a checkbox or switch.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
-      drag: Drag an element to another element or to a point.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      check: Turn on a checkbox, radio button or switch. Takes a target.
+      uncheck: Turn off a checkbox or switch. Takes a target.
+      drag: Drag an element to another element or to a point. Takes a target.
         toRef (string): Where to drop, by ref.
         toSelector (string): Where to drop, by CSS selector.
         toX (number): Where to drop, in CSS pixels from the left.
         toY (number): The same, from the top.
-      scroll: Scroll the page or an element's pane; without a direction, bring the element into view.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      scroll: Scroll the page or an element's pane; without a direction, bring the element into view. Takes a target.
         direction (string): Which way. One of up, down, left, right, top, bottom.
         amount (number): How far, in CSS pixels (default: most of a pane's length).
-      upload: Give files to a file input, or to the chooser that an element opens.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
+      upload: Give files to a file input, or to the chooser that an element opens. Takes a target.
         paths (strings): Files among the downloads or under fileDirs.
         files (list): Files handed over as descriptors, each {name, fd}.
       dialog: Answer the open alert, confirm, prompt or leave-page dialog.
@@ -426,6 +343,7 @@
         expectSelector (string): Stop waiting once a visible element matches this CSS selector.
         expectUrl (string): Stop waiting once the address contains this; &#42; stands for any text.
         expectJs (string): Stop waiting once this expression is truthy.
+        timeoutMs (integer): Give up after this long (default 300000).
     -->
     <method name="Handoff">
       <arg name="task" type="s" direction="in"/>
@@ -441,15 +359,8 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
-      read: Read the page or an element as Markdown, text or HTML, or get data out of it.
+      read: Read the page or an element as Markdown, text or HTML, or get data out of it. Takes a target.
         format (string): table: its rows; form: its fields; element: its attributes, box, styles and listeners; count: the matches of selector. One of markdown, text, html, table, form, element, count. Default: "markdown".
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
         url (string): Go to this address first.
         waitUntil (string): How far the page must have loaded (default: parsed, then loaded if that is soon). One of commit, domcontentloaded, load, networkidle.
         styles (strings): For element: the CSS properties to give, instead of the usual ones.
@@ -462,16 +373,9 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
-      evaluate: Evaluate JavaScript in the page, awaiting a promise.
+      evaluate: Evaluate JavaScript in the page, awaiting a promise. Takes a target.
         expression (string): Its value is returned as JSON; a function is called, with the element (if any) and then args. Required.
         args (list): For the function.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
         frame (string): Run in the iframe that this CSS selector finds.
     -->
     <method name="Evaluate">
@@ -480,15 +384,8 @@
       <arg name="data" type="a{sv}" direction="out"/>
     </method>
     <!--
-      screenshot: Take a picture of the viewport, the whole page, an element or a rectangle.
+      screenshot: Take a picture of the viewport, the whole page, an element or a rectangle. Takes a target.
         fullPage (boolean): The whole page, not only what is in view.
-        ref (string): The element, by its ref in a snapshot.
-        role (string): The element, by role.
-        name (string): The element, by its exact name.
-        nth (integer): Which of several matches, from 0.
-        selector (string): The element, by CSS selector.
-        x (number): A point in the viewport, in CSS pixels from the left.
-        y (number): The same, from the top.
         clip (object): Only {x, y, width, height} of the viewport, or with fullPage of the page.
         labels (boolean): Mark each ref on the picture, and list them.
         format (string): Of the file. One of png, jpeg. Default: "png".
@@ -548,6 +445,7 @@
         browser (string): Which browser (default: as configured). One of auto, chrome, chromium, edge, qq, brave, firefox, google-chrome, bundled, msedge, qqbrowser, ff.
         profile (string): A profile's name (default: the instance's own).
         environment (strings): DISPLAY=, WAYLAND_DISPLAY= and XAUTHORITY= of the person's desktop.
+        timeoutMs (integer): Give up after this long (default 3600000).
     -->
     <method name="Login">
       <arg name="params" type="a{sv}" direction="in"/>
@@ -565,6 +463,7 @@
         name (string): The new profile's name. Required.
         sourceUserDataDir (string): The data directory to copy from (default: the user's only browser).
         sourceProfileDirectory (string): The profile within it (default: the one last used).
+        timeoutMs (integer): Give up after this long (default 3600000).
     -->
     <method name="CloneProfile">
       <arg name="params" type="a{sv}" direction="in"/>
@@ -573,6 +472,7 @@
     <!--
       delete_profile: Delete a named profile, with its logins.
         name (string): The profile's name. Required.
+        timeoutMs (integer): Give up after this long (default 3600000).
     -->
     <method name="DeleteProfile">
       <arg name="params" type="a{sv}" direction="in"/>

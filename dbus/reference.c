@@ -8,6 +8,7 @@
 #include "schema/names.h"
 
 #define NOTICE "<!-- Written by `make reference` from daemon/schema/table/. -->\n"
+#define TARGET_RULE "A target is given in one way: ref; role and name, with nth; selector; or x and y."
 
 #define FOREACH_COMMAND(command) for (const Command *command = commands; (command) < commands + n_commands; (command)++)
 
@@ -15,25 +16,31 @@ static bool same_param(const Param *a, const Param *b) {
         return b && streq(a->summary, b->summary);
 }
 
-/* Whether all commands take it, or all kinds of act. Those are listed once. */
-static bool is_common(const Param *param, bool among_acts) {
+static bool is_common_to_acts(const Param *param) {
         FOREACH_COMMAND(command)
-                if ((!among_acts || command->scope == SCOPE_ACT) &&
-                    !same_param(param, command_find_param(command, param->name)))
+                if (command->scope == SCOPE_ACT && !same_param(param, command_find_param(command, param->name)))
                         return false;
         return true;
 }
 
+static bool takes_target(const Command *command) {
+        return command_find_param(command, "nth");
+}
+
+/* All but a command's own parameters are listed once. */
 typedef enum Section {
         SECTION_OWN,
+        SECTION_TARGET,
         SECTION_ALL_ACTS,
         SECTION_ALL_COMMANDS,
 } Section;
 
 static Section section_of(const Command *command, const Param *param) {
-        if (is_common(param, false))
+        if (same_param(param, command_find_param(commands, "timeoutMs")))
                 return SECTION_ALL_COMMANDS;
-        return command->scope == SCOPE_ACT && is_common(param, true) ? SECTION_ALL_ACTS : SECTION_OWN;
+        if (takes_target(command) && STR_IN_SET(param->name, "ref", "role", "name", "nth", "selector", "x", "y"))
+                return SECTION_TARGET;
+        return command->scope == SCOPE_ACT && is_common_to_acts(param) ? SECTION_ALL_ACTS : SECTION_OWN;
 }
 
 /* What would be markup, in XML or in a Markdown table, becomes a character reference. A comment may hold no "--". */
@@ -63,7 +70,7 @@ static void put_params(const Command *command, Section section, bool markdown) {
 static void put_command(const Command *command, bool markdown) {
         printf(markdown ? "\n### %s\n\n" : "      %s: ", command->name);
         put_escaped(command->summary);
-        puts(".");
+        puts(!takes_target(command) ? "." : markdown ? ". Takes a [target](#targets)." : ". Takes a target.");
         put_params(command, SECTION_OWN, markdown);
 }
 
@@ -79,9 +86,11 @@ static void put_acts(bool markdown) {
 static void put_markdown(void) {
         puts(NOTICE
              "\n# Commands\n\n"
-             "The same commands are reached over [D-Bus](dbus.md) and [HTTP](http.md), and by [browserusectl](cli.md). "
-             "Each of them takes:");
+             "The same commands are reached over [D-Bus](dbus.md) and [HTTP](http.md), and by [browserusectl](cli.md); "
+             "[MCP](mcp.md#tools) offers those for pages. Each of them takes:");
         put_params(commands, SECTION_ALL_COMMANDS, true);
+        puts("\n## Targets\n\n" TARGET_RULE);
+        put_params(command_find_kind("click"), SECTION_TARGET, true);
         puts("\n## Task commands");
         FOREACH_COMMAND(command)
                 if (command->scope != SCOPE_ACT && command->scope != SCOPE_INSTANCE)
@@ -113,6 +122,8 @@ static void put_xml(void) {
              "      One instance: a browser and the tasks in it. Errors are org.browseruse.Error.StaleElement and so\n"
              "      on, and their message opens with [not-started], [completed] or [unknown]. Every command takes:");
         put_params(commands, SECTION_ALL_COMMANDS, false);
+        puts("      " TARGET_RULE);
+        put_params(command_find_kind("click"), SECTION_TARGET, false);
         puts("  -->\n  <interface name=\"" BUS_INTERFACE "\">");
 
         puts("    <!--\n      Runs any command. Takes {id, method, params} and gives {ok, data} or {ok, error}, in "

@@ -4,13 +4,17 @@
         { .name = name_, .type = PARAM_##type_, .summary = summary_, __VA_ARGS__ }
 
 /* Every command takes a timeout. */
-#define PARAMS(...)                                                                                                    \
+#define PARAMS_AND_TIMEOUT(default_, ...)                                                                              \
         .params = (const Param[]) {                                                                                    \
                 __VA_ARGS__ __VA_OPT__(, )                                                                             \
-                        PARAM(INTEGER, "timeoutMs", "Give up after this long (default 30000, or 24000 through a bus)", \
-                              .min = 1, .max = TIMEOUT_MAX_MS),                                                        \
+                        PARAM(INTEGER, "timeoutMs", "Give up after this long (default " default_ ")", .min = 1,        \
+                              .max = TIMEOUT_MAX_MS),                                                                  \
                         {},                                                                                            \
         }
+
+#define PARAMS(...) PARAMS_AND_TIMEOUT("30000, or 24000 through a bus", __VA_ARGS__)
+/* For what waits for a person or a disk. */
+#define PATIENT_PARAMS(default_ms, ...) PARAMS_AND_TIMEOUT(#default_ms, __VA_ARGS__), .timeout_ms = default_ms
 
 #define COMMAND(scope_, name_, summary_, ...)                                                                          \
         { .name = #name_, .scope = SCOPE_##scope_, .summary = summary_, __VA_ARGS__ },
