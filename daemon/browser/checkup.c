@@ -45,6 +45,7 @@ static bool check_configuration(Checkup *checkup) {
         found_ok(checkup->findings, "configuration", "%s.", files.data ?: "There is no INI file, so defaults apply");
         json_set_bool(checkup->report, "http", checkup->config->http_enabled);
         json_set_bool(checkup->report, "needsWindow", checkup->config->headless == TRISTATE_FALSE);
+        json_set_bool(checkup->report, "headless", checkup->config->headless == TRISTATE_TRUE);
         return true;
 }
 
@@ -123,10 +124,10 @@ static void judge_sandbox(Checkup *checkup, const Plan *plan) {
                               "The sandbox is off, as the INI says.");
         else if (checkup->system)
                 found_warning(checkup->findings, "sandbox", "Run this check as another user.",
-                              "The sandbox was not tried, since it does not run as root.");
+                              "The sandbox was not tried, since Chromium refuses it to root.");
         else
                 found_warning(checkup->findings, "sandbox", "Run the instance as another user.",
-                              "The sandbox is off, since it does not run as root.");
+                              "The sandbox is off, since Chromium refuses it to root.");
 }
 
 /* All that the browser writes goes to the directory, and it stays away from the keyring and from fixed ports. */

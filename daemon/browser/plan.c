@@ -136,7 +136,8 @@ static int choose_window(const Config *config, const Wish *wish, Plan *plan, Err
                 return error_set(error, ERROR_UNSUPPORTED,
                                  "A window is asked for, but there is no display: neither DISPLAY nor WAYLAND_DISPLAY "
                                  "is set. %s",
-                                 wish->login ? "Run this in a desktop session."
+                                 wish->login ? "Run this in a desktop session, or open a task and sign in through the "
+                                               "viewer: browserusectl view"
                                  : display_is_under_manager()
                                          ? "Start headless, or in a desktop session run: systemctl --user "
                                            "import-environment DISPLAY WAYLAND_DISPLAY XAUTHORITY"
@@ -153,10 +154,10 @@ static int choose_sandbox(const BrowserConfig *own, Plan *plan, Error *error) {
                 return error_set(error, ERROR_POLICY_DENIED,
                                  "The INI says sandbox = true, but %s, or set sandbox = auto.",
                                  argued_off ? "extraArgs has --no-sandbox. Remove that"
-                                            : "the browser's sandbox does not run as root. Run as another user");
+                                            : "Chromium refuses its sandbox to root. Run as another user");
         plan->sandbox = own->sandbox != TRISTATE_FALSE && !argued_off && !refused;
         if (!plan->sandbox)
-                add_note(plan, refused ? "The sandbox is off, since it does not run as root."
+                add_note(plan, refused ? "The sandbox is off, since Chromium refuses it to root."
                                        : "The sandbox is off, as the INI says.");
         return 0;
 }

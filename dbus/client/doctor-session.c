@@ -59,7 +59,9 @@ static void report_no_display(Doctor *doctor) {
         bool in_session =
                 !doctor->client->system && !(isempty(getenv("DISPLAY")) && isempty(getenv("WAYLAND_DISPLAY")));
 
-        if (in_session)
+        if (json_get_bool(doctor->checkup, "headless"))
+                found_ok(doctor->findings, "display", "None is needed, since the INI says headless = true.");
+        else if (in_session)
                 findings_add(doctor->findings, "display", needed ? "problem" : "warning",
                              "Run: systemctl --user import-environment DISPLAY WAYLAND_DISPLAY XAUTHORITY",
                              "systemd does not know of this session's display, so the browser gets no window.");
@@ -70,19 +72,39 @@ static void report_no_display(Doctor *doctor) {
                 found_ok(doctor->findings, "display", "There is none, so the browser runs headless.");
 }
 
-void doctor_check_display(Doctor *doctor) {
-        _cleanup_json_ json_t *variables = display_variables(doctor);
-        const char *name = isempty(json_get_string(variables, "DISPLAY")) ? "WAYLAND_DISPLAY" : "DISPLAY";
-        const char *display = json_get_string(variables, name);
+/* Where the browser opens no window, or has another display to choose, a dead one may do no harm. */
+static void check_display(Doctor *doctor, const char *name, const char *display, bool answers, bool is_needed) {
         _cleanup_free_ char *fix = xasprintf("Correct it, or run: %s %s",
                                              doctor->service ? "systemctl --user unset-environment" : "unset", name);
 
-        if (isempty(display))
-                report_no_display(doctor);
-        else if (streq(name, "DISPLAY") ? x11_answers(display) : wayland_answers(display))
+        if (answers)
                 found_ok(doctor->findings, "display", "%s is %s.", name, display);
+        else if (!isempty(display))
+                findings_add(doctor->findings, "display", is_needed ? "problem" : "warning", fix,
+                             "%s is %s, where no display answers.", name, display);
+}
+
+void doctor_check_display(Doctor *doctor) {
+        _cleanup_json_ json_t *variables = display_variables(doctor);
+        const char *x11 = json_get_text(variables, "DISPLAY"), *wayland = json_get_text(variables, "WAYLAND_DISPLAY");
+        bool has_x11 = *x11 && x11_answers(x11), has_wayland = *wayland && wayland_answers(wayland);
+        bool is_needed = !json_get_bool(doctor->checkup, "headless") && !has_x11 && !has_wayland;
+
+        if (!*x11 && !*wayland)
+                report_no_display(doctor);
+        check_display(doctor, "DISPLAY", x11, has_x11, is_needed);
+        check_display(doctor, "WAYLAND_DISPLAY", wayland, has_wayland, is_needed);
+}
+
+static void report_bus(Doctor *doctor) {
+        const char *kind = doctor->client->system ? "system" : "session";
+
+        if (activation_is_known(doctor->client))
+                found_ok(doctor->findings, "bus", "The %s bus answers, and a call starts the instance.", kind);
         else
-                found_problem(doctor->findings, "display", fix, "%s is %s, where no display answers.", name, display);
+                found_ok(doctor->findings, "bus",
+                         "The %s bus answers. A call starts the instance only after: %s server enable", kind,
+                         doctor->command);
 }
 
 static void check_session_bus(Doctor *doctor) {
@@ -93,8 +115,7 @@ static void check_session_bus(Doctor *doctor) {
         if (r >= 0)
                 r = sd_bus_get_unique_name(bus, &name);
         if (r >= 0)
-                found_ok(doctor->findings, "bus", "The session bus answers, and %s the instance on a call.",
-                         activation_is_known(doctor->client) ? "starts" : "does not start");
+                report_bus(doctor);
         else
                 found_warning(doctor->findings, "bus",
                               "For busctl and gdbus, install dbus-user-session and log in again, or correct "
@@ -114,8 +135,7 @@ void doctor_check_bus(Doctor *doctor) {
                 found_problem(doctor->findings, "bus", "Install dbus, and start dbus.service.", "%s",
                               client->error.message);
         else
-                found_ok(doctor->findings, "bus", "The system bus answers, and %s the instance on a call.",
-                         activation_is_known(client) ? "starts" : "does not start");
+                report_bus(doctor);
 }
 
 static void check_unit(Doctor *doctor, const json_t *unit) {

@@ -95,7 +95,8 @@ static void check_ports(Doctor *doctor) {
         /* An instance that cannot be asked may hold them itself. */
         if (!doctor->instance || is_in_state(doctor, "unresponsive"))
                 return;
-        if (json_is_false(json_object_get(doctor->checkup, "http")))
+        /* A running instance keeps its port, whatever the INI has come to say. */
+        if (json_is_false(json_object_get(doctor->checkup, "http")) && (problem || !is_in_state(doctor, "running")))
                 found_ok(doctor->findings, "port", "HTTP is off, as the INI says.");
         else if (problem)
                 found_problem(doctor->findings, "port", fix, "HTTP is off: %s.", problem);

@@ -61,6 +61,9 @@ def test_a_session_without_display_bus_or_systemd(home, doctor, display):
     assert found.keys() == {"bus", "units"} and "dbus-user-session" in found["bus"]
     assert "Fix: Correct it, or run: unset DISPLAY" in doctor(env={"DISPLAY": ":54321"})["display"]
     assert "no display answers" in doctor(env={"WAYLAND_DISPLAY": "wayland-9"})["display"]
+    assert doctor(status=0, env={"DISPLAY": display, "WAYLAND_DISPLAY": "wayland-9"})["display"].startswith(
+        "warning: WAYLAND_DISPLAY")
+    assert doctor(NO_LAUNCH + "headless = true\n", status=0, env={"DISPLAY": ":54321"})["display"].startswith("warning")
     assert "headless = auto" in doctor(NO_LAUNCH + "headless = false\n")["display"]
     (home.runtime / "browseruse").chmod(0o777)
     assert "XDG_RUNTIME_DIR" in doctor(NO_LAUNCH)["instance"]
@@ -73,7 +76,8 @@ def test_ports_that_are_taken_and_a_daemon_that_hangs(new_daemon, doctor):
         daemon = new_daemon(NO_LAUNCH, port=doctor.port)
     assert "server restart" in doctor()["port"]
     daemon.restart()
-    doctor(status=0)
+    doctor(NO_LAUNCH + "[http]\nenabled = false\n", status=0)
+    assert "The instance has port" in daemon.ctl("doctor").stdout
 
     daemon.process.send_signal(signal.SIGSTOP)
     try:
