@@ -12,6 +12,7 @@
 #include "base/strv.h"
 
 #define FIREFOX_LOCK ".parentlock"
+#define INSTANCE_HOLDER "the browseruse instance on port "
 #define STAT_FIELD_STATE 3
 #define STAT_FIELD_START 22
 #define CLOCK_SLACK_SECONDS 60
@@ -94,6 +95,14 @@ static int open_directory(const char *directory, Error *error) {
 }
 
 static int fail_in_use(Error *error, const char *directory, const char *holder) {
+        const char *port = startswith(holder, INSTANCE_HOLDER);
+
+        /* An instance's browser may have no window to close. */
+        if (port)
+                return error_set(error, ERROR_PROFILE_IN_USE,
+                                 "The profile %s is in use by %s. Use another profile, or close that browser with: "
+                                 "browserusectl --port %ld close --close-browser",
+                                 directory, holder, strtol(port, NULL, 10));
         return error_set(error, ERROR_PROFILE_IN_USE,
                          "The profile %s is in use by %s. Close that browser, or use another profile.", directory,
                          holder);
@@ -149,7 +158,7 @@ int profile_lock(Request *request, const char *directory, unsigned port) {
 
         _cleanup_close_ int note =
                 openat(fd, PROFILE_HOLDER_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-        if (note >= 0 && dprintf(note, "the browseruse instance on port %u (process %d)\n", port, getpid()) > 0)
+        if (note >= 0 && dprintf(note, INSTANCE_HOLDER "%u (process %d)\n", port, getpid()) > 0)
                 return TAKE_FD(fd);
         r = file_fail(&request->error, "write to the profile", directory);
         profile_unlock(&fd);

@@ -62,8 +62,8 @@ int profile_named_path(const Config *config, const char *name, char **ret, Error
         _cleanup_free_ char *quoted = quote(name), *root = path_resolve(config->profiles_dir);
 
         if (STR_IN_SET(name, PROFILE_DEFAULT, PROFILE_SANDBOX, PROFILE_USER))
-                return error_set(error, ERROR_INVALID_PARAMS, "%s has a meaning of its own. Choose another name.",
-                                 quoted);
+                return error_set(error, ERROR_INVALID_PARAMS,
+                                 "%s has a meaning of its own, so it is no named profile. Give another name.", quoted);
         if (!is_plain_name(name))
                 return error_set(error, ERROR_INVALID_PARAMS,
                                  "%s cannot name a profile. Use 1 to %d bytes, with no slash and no leading dot; a "
@@ -84,11 +84,13 @@ int profile_find_named(const Config *config, const char *name, char **ret, Error
                 return 0;
         }
 
-        *strrchr(path, '/') = '\0';
-        _cleanup_(strv_clear) Strv names = list_subdirectories(path);
+        _cleanup_free_ char *parent = xstrndup(path, strrchr(path, '/') - path);
+        _cleanup_(strv_clear) Strv names = list_subdirectories(parent);
         _cleanup_free_ char *quoted = quote(name), *hint = suggest(name, strv_view(&names));
-        return error_set(error, ERROR_PROFILE_NOT_FOUND, "There is no profile named %s. %s clone_profile makes one.",
-                         quoted, hint);
+        return error_set(error, ERROR_PROFILE_NOT_FOUND,
+                         "There is no profile named %s. %s clone_profile copies one; for an empty one, make the "
+                         "directory %s.",
+                         quoted, hint, path);
 }
 
 static int fail_not_profile(const char *parameter, const char *path, Error *error) {

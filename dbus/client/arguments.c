@@ -122,6 +122,12 @@ static int read_operand(Parser *parser, const char *word) {
         if (streq(word, "act"))
                 return 0;
 
+        /* It is no verb by itself, but "help profile" explains those that it opens. */
+        if (streq(word, "profile") && (streq(*parser->next, "--help") || streq(*parser->next, "-h"))) {
+                parser->next++;
+                return read_operand(parser, "help") ?: read_operand(parser, word);
+        }
+
         bool has_two_words = streq(word, "profile") && *parser->next && !startswith(*parser->next, "-");
         _cleanup_free_ char *name = has_two_words ? xasprintf("%s %s", word, *parser->next++) : xstrdup(word);
 

@@ -74,18 +74,31 @@ const char *help_heading(const Verb *verb) {
         return verb->command->scope == SCOPE_INSTANCE ? "The instance" : "Tasks and pages";
 }
 
+static void print_summary(const Verb *verb) {
+        _cleanup_free_ char *line = help_synopsis(verb);
+
+        print_row(line, verb->summary);
+}
+
 static void print_verbs(void) {
         Verb verb;
 
         for (const char *const *heading = help_headings; *heading; heading++) {
                 printf("\n%s:\n", *heading);
                 for (size_t i = 0; verb_at(i, &verb); i++)
-                        if (streq(help_heading(&verb), *heading)) {
-                                _cleanup_free_ char *line = help_synopsis(&verb);
-
-                                print_row(line, verb.summary);
-                        }
+                        if (streq(help_heading(&verb), *heading))
+                                print_summary(&verb);
         }
+}
+
+static void print_profile_verbs(void) {
+        Verb verb;
+
+        puts("Verbs for profiles:");
+        for (size_t i = 0; verb_at(i, &verb); i++)
+                if (startswith(verb.name, "profile") || streq(verb.name, "login"))
+                        print_summary(&verb);
+        puts("\nprofile list is the same as profiles. To use a named profile: browserusectl open URL --profile NAME");
 }
 
 char *help_option(const Param *param) {
@@ -131,4 +144,18 @@ void help_print(const Verb *verb) {
         for (const HelpRow *row = help_general_options; row->term; row++)
                 print_row(row->term, row->meaning);
         puts("\nExit status: 0 done, 1 the command failed, 2 wrong usage, 3 no instance.");
+}
+
+int help_explain(const char *subject, Error *error) {
+        Verb verb;
+
+        if (!subject || streq(subject, "act"))
+                help_print(NULL);
+        else if (streq(subject, "profile"))
+                print_profile_verbs();
+        else if (verb_find(subject, &verb, error) >= 0)
+                help_print(&verb);
+        else
+                return -ERROR_INVALID_PARAMS;
+        return 0;
 }

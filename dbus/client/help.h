@@ -4,6 +4,8 @@
 
 /* Explains a verb, or with NULL the program. */
 void help_print(const Verb *verb);
+/* The same by name, which may also be the first of two words. */
+int help_explain(const char *subject, Error *error);
 
 /* The pieces of the help, from which the manual page and the completions are made too. */
 

@@ -3,7 +3,7 @@
 #include "client/print.h"
 #include "client/probe.h"
 
-#define ROW "%-5s  %-12s  %-14s  %-5s  "
+#define ROW "%-5s  %-12s  %-16s  %-5s  "
 
 static void add_task(Text *out, const json_t *task) {
         text_add(out, "  ");
@@ -16,13 +16,18 @@ static void add_task(Text *out, const json_t *task) {
         text_add(out, "\n");
 }
 
+static const char *remark_on_browser(const json_t *instance) {
+        if (json_get_bool(instance, "loginWindow"))
+                return " (login)";
+        return json_get_bool(instance, "browserRunning") ? "" : " (off)";
+}
+
 static void add_instance(Text *out, const json_t *instance) {
         json_t *tasks = json_object_get(instance, "tasks"), *profile = json_object_get(instance, "profileDir");
         const char *type = json_get_string(instance, "browser");
         _cleanup_free_ char *port = xasprintf("%lld", json_get_integer(instance, "port"));
         _cleanup_free_ char *count = tasks ? xasprintf("%zu", json_array_size(tasks)) : xstrdup("-");
-        _cleanup_free_ char *browser =
-                xasprintf("%s%s", type ?: "-", type && !json_get_bool(instance, "browserRunning") ? " (off)" : "");
+        _cleanup_free_ char *browser = xasprintf("%s%s", type ?: "-", type ? remark_on_browser(instance) : "");
         _cleanup_free_ char *row = xasprintf(ROW, port, json_get_text(instance, "state"), browser, count);
 
         print_text(out, row);

@@ -47,6 +47,11 @@ static bool is_block(const char *key, const json_t *value) {
         return json_is_string(value) && STR_IN_SET(key, "text", "diff");
 }
 
+/* A plain line, such as most of the console's, can stand among other members. */
+static bool needs_block(const char *key, const json_t *value) {
+        return is_block(key, value) && strpbrk(json_string_value(value), "\n\"");
+}
+
 static bool is_filled(const json_t *value) {
         return json_object_size(value) > 0 || json_array_size(value) > 0;
 }
@@ -56,7 +61,7 @@ static bool is_flat(json_t *object) {
         json_t *value;
 
         json_object_foreach(object, key, value)
-                if (is_filled(value) || is_block(key, value))
+                if (is_filled(value) || needs_block(key, value))
                         return false;
         return json_is_object(object);
 }

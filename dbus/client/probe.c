@@ -150,6 +150,8 @@ static json_t *describe(const Probe *probe) {
                 return instance;
         json_set_string(instance, "browser", json_get_string(config, "effectiveType"));
         json_set_bool(instance, "browserRunning", json_is_object(json_object_get(tasks, "browser")));
+        if (streq(json_get_string(json_object_get(tasks, "browser"), "mode"), "login"))
+                json_set_bool(instance, "loginWindow", true);
         STRV_FOREACH(key, STRV("profileDir", "problem", "httpProblem"))
                 json_set_string(instance, key, json_get_string(config, key));
         json_object_set(instance, "tasks", json_object_get(tasks, "tasks"));

@@ -71,7 +71,9 @@ int value_set(json_t *params, const Param *param, const char *word, Error *error
 }
 
 bool value_is_ref(const char *word) {
-        return word[0] == 'e' && word[1] && word[1 + strspn(word + 1, DIGITS)] == '\0';
+        const char *number = startswith(word + (word[0] == '@'), "e");
+
+        return !isempty(number) && number[strspn(number, DIGITS)] == '\0';
 }
 
 /* This is a guess at what was meant and no policy, which the daemon applies to the result. */

@@ -198,13 +198,11 @@ static int run_open(Client *client, const Verb *verb, json_t *params, char **rep
 }
 
 static int run_help(Client *client, const Verb *verb, json_t *params, char **reply) {
-        const char *word = json_get_string(params, "verb");
-        Verb subject;
+        _cleanup_(text_clear) Text subject = {};
 
-        if (word && verb_find(word, &subject, &client->error) < 0)
-                return -ERROR_INVALID_PARAMS;
-        help_print(word ? &subject : NULL);
-        return 0;
+        JSON_FOREACH(word, json_object_get(params, "verb"))
+                text_printf(&subject, "%s%s", subject.length ? " " : "", json_string_value(word));
+        return help_explain(subject.data, &client->error);
 }
 
 static const Verb own_verbs[] = {
@@ -252,7 +250,7 @@ static const Verb own_verbs[] = {
                 .name = "help",
                 .summary = "List the verbs, or explain one",
                 .positional = STRV("verb"),
-                .params = (const Param[]){ { "verb", PARAM_STRING, .summary = "The verb to explain" }, {} },
+                .params = (const Param[]){ { "verb", PARAM_STRINGS, .summary = "The verb to explain" }, {} },
                 .run = run_help,
         },
 };
@@ -291,18 +289,30 @@ bool verb_at(size_t index, Verb *ret) {
         return true;
 }
 
-int verb_find(const char *word, Verb *ret, Error *error) {
-        _cleanup_free_ char *name = name_to_snake(word);
-        _cleanup_free_ const char **names = xcalloc(ELEMENTSOF(own_verbs) + n_commands + 1, sizeof(*names));
+static int fail_unknown(const char *word, Error *error) {
+        _cleanup_free_ char *quoted = quote(word), *name = name_to_kebab(word);
+        _cleanup_(strv_clear) Strv names = {};
+        Verb verb;
 
-        for (size_t i = 0; verb_at(i, ret); i++) {
+        if (streq(word, "profile") || startswith(word, "profile "))
+                return error_set(error, ERROR_INVALID_PARAMS,
+                                 "profile needs list, clone or delete after it. See browserusectl profile --help.");
+        if (strv_index(server_params[0].values, word) >= 0)
+                return error_set(error, ERROR_INVALID_PARAMS, "Unknown verb %s. Did you mean server %s?", quoted, word);
+        for (size_t i = 0; verb_at(i, &verb); i++)
+                strv_take(&names, name_to_kebab(verb.name));
+
+        _cleanup_free_ char *hint = suggest(name, strv_view(&names));
+        return error_set(error, ERROR_INVALID_PARAMS, "Unknown verb %s. %s", quoted, hint);
+}
+
+int verb_find(const char *word, Verb *ret, Error *error) {
+        _cleanup_free_ char *name = name_to_snake(streq(word, "profile list") ? "profiles" : word);
+
+        for (size_t i = 0; verb_at(i, ret); i++)
                 if (streq(ret->name, name) || (ret->command && streq(ret->command->name, name)))
                         return 0;
-                names[i] = ret->name;
-        }
-
-        _cleanup_free_ char *quoted = quote(word), *hint = suggest(name, names);
-        return error_set(error, ERROR_INVALID_PARAMS, "Unknown verb %s. %s", quoted, hint);
+        return fail_unknown(word, error);
 }
 
 const Param *param_find(const Param *params, const char *name) {

@@ -62,6 +62,7 @@ def recorder(home):
 
 @pytest.mark.parametrize("words, params", [
     ("click e32", {"ref": "e32"}),
+    ("click @e32", {"ref": "@e32"}),
     ("act click e32x", {"selector": "e32x"}),
     ("click --role=button --name OK --nth 1", {"role": "button", "name": "OK", "nth": 1}),
     ("click e1 --modifiers Alt --modifiers Shift --no-settle",
@@ -92,6 +93,22 @@ def test_other_verbs(recorder):
     assert recorder.sent("list-tasks")["method"] == recorder.sent("list_tasks")["method"] == "list_tasks"
     assert recorder.sent("batch", "-", input='[{"method": "x"}]')["params"] == {"steps": [{"method": "x"}]}
     assert recorder.sent("call", "any", '{"a": [1]}') == {"id": "default", "method": "any", "params": {"a": [1]}}
+
+
+def test_what_a_new_user_guesses_leads_somewhere(recorder):
+    ctl = recorder.home.ctl
+    assert recorder.sent("profile", "list")["method"] == "list_profiles"
+    assert ctl("help", "profile", "clone").stdout == ctl("profile", "clone", "--help").stdout
+    assert "profile delete NAME" in ctl("profile", "--help").stdout == ctl("help", "profile").stdout
+    for words, advice in (("profile", "list, clone or delete"), ("profile create x", "list, clone or delete"),
+                          ("status", "server status?"), ("newtab", "Did you mean new-tab?")):
+        assert advice in ctl(*words.split(), status=2).stderr
+    for verb, default in ("handoff", 300000), ("login", 3600000), ("click", 30000):
+        assert re.search(rf"--timeout-ms N .*default {default}\b", ctl(verb, "--help").stdout)
+
+    recorder.reply["data"] = {"entries": [{"id": 1, "text": "Cart is empty"}, {"id": 2, "text": "a\nb"}]}
+    assert ctl("console").stdout.splitlines() == [
+        "entries:", '  - id=1 text="Cart is empty"', "  -", "    id: 2", "    text:", "      a", "      b"]
 
 
 def test_the_task_and_the_port(recorder):

@@ -80,6 +80,7 @@ def test_a_person_signs_in_through_an_ordinary_window(home, new_daemon, site, pa
     assert "session=ada" in wait_until(lambda: held)[0]
     assert not [word for word in chromium.arguments if "debugging" in word or "headless" in word]
     assert "--password-store=basic" in chromium.arguments
+    assert "(login)" in daemon.ctl("list").stdout
     with refused("PROFILE_IN_USE", "login window"):
         daemon.task()
 

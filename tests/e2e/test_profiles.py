@@ -62,7 +62,7 @@ def test_a_bad_choice_of_profile_has_no_fallback(home, daemon):
     (home.config / "profiles/named/work").mkdir(parents=True)
     (home.path / "link").symlink_to(own)
     for code, words, wish in [
-        ("PROFILE_NOT_FOUND", ["Did you mean work?"], {"profile": "wrok"}),
+        ("PROFILE_NOT_FOUND", ["Did you mean work?", "named/wrok."], {"profile": "wrok"}),
         ("INVALID_PARAMS", ["slash"], {"profile": "../named/work"}),
         ("INVALID_PARAMS", ["only one"], {"profile": "work", "userDataDir": str(other)}),
         ("INVALID_PARAMS", ["userDataDir"], {"profileDirectory": "Default"}),
@@ -88,7 +88,7 @@ def test_a_profile_that_another_instance_holds_is_in_use(home, new_daemon):
 
     for method, params in [("start", {"profile": "work"}), ("delete_profile", {"name": "work"}),
                            ("clone_profile", {"name": "copy", "sourceUserDataDir": profile["userDataDir"]})]:
-        with refused("PROFILE_IN_USE", f"port {holder.port}"):
+        with refused("PROFILE_IN_USE", f"port {holder.port}", f"--port {holder.port} close --close-browser"):
             other.call(method, **params)
     task.close(closeBrowser=True)
     assert other.task(profile="work").js("1") == 1
