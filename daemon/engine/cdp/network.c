@@ -91,7 +91,8 @@ static void on_download(Session *session, json_t *params) {
 }
 
 /* A download is cancelled within its context, which no event names. */
-static void cancel_download(Session *session, const char *id) {
+static void cancel_download(Engine *engine, const char *id) {
+        Session *session = browser_session(engine);
         const char *context;
         json_t *value;
 
@@ -108,7 +109,7 @@ static void stop_if_too_large(Session *session, const char *id, const json_t *pr
 
         if (facts && bytes > (double) DOWNLOAD_BYTES_MAX) {
                 json_set_bool(facts, "tooLarge", true);
-                cancel_download(session, id);
+                cancel_download(&session->cdp->engine, id);
         }
 }
 
@@ -142,6 +143,7 @@ const EventHandler cdp_network_events[] = {
 };
 
 Future *cdp_catch_downloads(Engine *engine, const char *context) {
+        engine->incoming.cancel = cancel_download;
         return cdp_send(browser_session(engine), "Browser.setDownloadBehavior",
                         json_pack("{ss so sb ss*}", "behavior", "allowAndName", "downloadPath",
                                   json_text(engine->incoming.path), "eventsEnabled", true, "browserContextId", context),
