@@ -3,7 +3,7 @@
 #include "page/heirs.h"
 #include "page/script.h"
 
-/* How long the frames of one document get to answer, all together. */
+/* How long the frames of one document get to answer, all together, from the latest that did. */
 #define FRAME_PATIENCE (1500 * MSEC)
 /* How long a frame that has committed gets to start the page script. */
 #define FRAME_START_PATIENCE (200 * MSEC)
@@ -131,6 +131,13 @@ static int send_child(Capture *capture, Walk *walk, Frame *child) {
         return 0;
 }
 
+/* What the snapshot says of a frame unless it can be read. The child is NULL if none is known. */
+static const char *excuse(const Capture *capture, const Frame *child) {
+        if (capture->frame_depth == FRAME_DEPTH_MAX || (!child && capture->tab->surface->n_frames >= FRAMES_MAX))
+                return " unread";
+        return child && child->document && (child->url || !frame_is_navigating(child)) ? " unresponsive" : " loading";
+}
+
 static int send_children(Capture *capture, Frame *parent, Node *nodes, size_t n, Walk **walks, size_t *n_walks) {
         usec_t until = request_bound(capture->request, now() + LINK_PATIENCE);
 
@@ -143,7 +150,7 @@ static int send_children(Capture *capture, Frame *parent, Node *nodes, size_t n,
                 Frame *child = script_find_child(parent, node->number);
                 bool loading = !child || (!child->url && frame_is_navigating(child));
 
-                node->states = loading || !child->document ? " loading" : " unresponsive";
+                node->states = excuse(capture, child);
                 if (r >= 0 && !loading && capture->frame_depth < FRAME_DEPTH_MAX)
                         r = send_child(capture, walk, child);
                 if (r < 0)
@@ -155,10 +162,13 @@ static int send_children(Capture *capture, Frame *parent, Node *nodes, size_t n,
 static int graft(Capture *capture, Walk *walk, unsigned root, unsigned depth);
 
 /* The frame's own node is the last of the outline. It keeps its mark unless the frame can be read. */
-static int graft_child(Capture *capture, Walk *walk, usec_t until) {
+static int graft_child(Capture *capture, Walk *walk, usec_t *until) {
         size_t index = capture->outline->n_nodes - 1;
+        bool awaited = walk->frame && !future_is_done(walk->roots);
 
-        int r = walk->frame ? walk_finish(capture, walk, 0, until) : 0;
+        int r = walk->frame ? walk_finish(capture, walk, 0, *until) : 0;
+        if (r > 0 && awaited) /* hundreds of them in one process answer in turn */
+                *until = MAX(*until, request_bound(capture->request, now() + FRAME_PATIENCE));
         if (r == 0 && walk->frame) {
                 RefDocument *document = ref_table_document(capture->tab->set->refs, walk->frame);
 
@@ -198,7 +208,7 @@ static int graft(Capture *capture, Walk *walk, unsigned root, unsigned depth) {
                 nodes[i].depth = MIN(nodes[i].depth + depth, DEPTH_MAX);
                 *ARRAY_APPEND(outline->nodes, outline->n_nodes) = nodes[i];
                 if (j < n_walks && is_frame(&nodes[i]))
-                        r = graft_child(capture, &walks[j++], until);
+                        r = graft_child(capture, &walks[j++], &until);
         }
         outline->partial |= stopped;
         for (size_t i = 0; i < n_walks; i++)

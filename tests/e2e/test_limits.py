@@ -1,8 +1,11 @@
 """The limits of docs/limits.md that concern tasks and pages, from both sides."""
 
+import re
+
 import pytest
 from harness import PATIENCE, Refused, background, refused, wait_until
 from harness.memory import assert_peak_below, reset_peak
+from harness.task import find_ref
 
 pytestmark = pytest.mark.soak_on_firefox
 
@@ -44,6 +47,35 @@ def test_deep_documents_in_deep_frames(task, pages):
         url = pages.add("<body>" + nested("li", 500, f'<iframe src="{url}"></iframe>'))
     task.act("navigate", url=url, waitUntil="load", observe="none", timeoutMs=LONG)
     wait_until(lambda: "Innermost" in task.call("read", timeoutMs=LONG)["text"], "the innermost frame")
+
+
+@soak
+def test_the_frames_of_a_tab(task, pages):
+    task.snapshot(pages.add("<body>"))
+    for first in range(1, 1011, 101):
+        task.js("""(first) => { for (let i = first; i < first + 101; i++) {
+            const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), { height: 40 }));
+            frame.contentDocument?.body.insertAdjacentHTML('beforeend', `<button onclick="this.remove()">${i}</button>`);
+        } }""", args=[first], timeoutMs=LONG)
+    text = wait_until(lambda: (text := task.snapshot(maxChars=0, timeoutMs=LONG)).count("button") >= 1000 and text,
+                      "the frames")
+    assert re.findall(r'button "(\d+)"', text) == [str(number) for number in range(1, 1001)]
+    assert text.endswith("]" + "\niframe unread" * 10)
+    clicked = task.act("click", ref=find_ref(text, "button", "1000"), timeoutMs=LONG)
+    assert clicked["diff"].startswith('- button "1000"')
+
+
+@soak
+def test_the_depth_of_frames(task, pages, engine):
+    task.snapshot(pages.add("<body>"))
+    levels = task.js("""() => { let level = 0;
+        for (let inner = document; level < 70; inner.body.append(++level))
+            if (!(inner = inner.body.appendChild(inner.createElement('iframe')).contentDocument)) break;
+        return level }""", timeoutMs=LONG)
+    text = task.snapshot(maxChars=0, timeoutMs=LONG)
+    assert levels == (9 if engine == "firefox" else 70)  # it leaves deeper frames empty
+    assert re.findall(r'"(\d+)"', text) == [str(level + 1) for level in range(min(levels, 64))]
+    assert text.endswith("iframe unread" if levels > 64 else "iframe")
 
 
 def test_the_depth_of_a_result(task):
