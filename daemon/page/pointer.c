@@ -6,6 +6,7 @@
 #include "page/pointer.h"
 
 #include "page/aim.h"
+#include "page/paint.h"
 #include "page/refs.h"
 #include "page/settle.h"
 
@@ -34,6 +35,9 @@ static Future *send_events(Tab *tab, Frame *frame, const InputEvent *events, siz
 int pointer_send(Request *request, Tab *tab, InputEvent event) {
         unsigned bit = 1U << event.button;
 
+        int r = event.type == INPUT_MOVE ? 0 : paint_await(request, tab, tab->surface->top);
+        if (r < 0)
+                return r;
         event.local = event.at;
         event.unaimed = true;
         event.buttons = event.type == INPUT_DOWN ? tab->buttons | bit
@@ -206,8 +210,11 @@ static int reach(Request *request, Element *element, const Click *click) {
 int pointer_click(Request *request, Element *element, const Click *click) {
         const Aim point = { .at = element->point, .local = element->point };
 
-        int r = element->at_point ? tab_act(request, element->tab, send_click(element, &point, click, true), NULL)
-                                  : reach(request, element, click);
+        int r = paint_await(request, element->tab, element->frame);
+        if (r < 0)
+                return r;
+        r = element->at_point ? tab_act(request, element->tab, send_click(element, &point, click, true), NULL)
+                              : reach(request, element, click);
         if (request->status != ACTION_NOT_STARTED && element->ref)
                 ref_table_set_pressed(element->tab->set->refs, element->ref);
         return r;

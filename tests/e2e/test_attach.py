@@ -49,6 +49,30 @@ def test_an_attached_browser_is_left_as_it_was(daemon, site, theirs):
     assert len(site.visits) == 9
 
 
+def test_input_waits_until_a_new_page_is_drawn(daemon, pages, theirs):
+    def open_page(body):
+        """A page with nothing to draw is held back for half a second, and any page until its styles are there."""
+        url = pages.add("<script>heard = ''; onclick = onkeydown = (event) => heard += event.key ?? '!'</script>" + body)
+        task.act("navigate", url=url, waitUntil="domcontentloaded", settle=False)
+
+    task = daemon.task(endpoint=f"http://127.0.0.1:{theirs[0]}")
+    daemon.task("in front", endpoint=f"http://127.0.0.1:{theirs[0]}")
+    blank = '<div role=button style="height: 99px"></div>'
+    for body, kind, params, heard in [
+        (blank, "click", {"role": "button"}, "!"),
+        (blank, "click", {"x": 20, "y": 20}, "!"),
+        (blank, "press", {"key": "a"}, "a"),
+        ('<link rel=stylesheet href="/slow?ms=400"><input>', "type", {"role": "textbox", "text": "ab"}, "ab"),
+    ]:
+        open_page(body)
+        task.act(kind, **params, settle=False)
+        assert task.js("heard") == heard, kind
+
+    open_page('<link rel=stylesheet href="/hang"><input>')
+    with refused("TIMEOUT", status="not-started"):
+        task.act("press", key="a", timeoutMs=300, settle=False)
+
+
 def test_a_grid_gets_its_token_and_nobody_else_does(daemon, pages, theirs):
     pages.add(json.dumps({"webSocketDebuggerUrl": "ws://0.0.0.0:3000/grid/session"}), "/grid/json/version")
     pages.add("", "/grid/session", status=403)
