@@ -57,7 +57,11 @@ static Text pack_store(const json_t *store) {
 }
 
 static json_t *stored_cookie(const json_t *cookie) {
-        enum { SCHEME_HTTP = 1, SCHEME_HTTPS = 2, SAME_SITE_UNSET = 256 };
+        enum {
+                SCHEME_HTTP = 1,
+                SCHEME_HTTPS = 2,
+                SAME_SITE_UNSET = 256
+        };
         int same_site = strv_index(STRV("none", "lax", "strict"), json_get_string(cookie, "sameSite"));
         bool secure = json_get_bool(cookie, "secure");
 

@@ -53,9 +53,8 @@ static void add_children(Text *line, const Outline *outline, size_t index, bool 
         for (size_t i = index + 1, end = outline_subtree_end(outline, index); i < end;
              i = outline_subtree_end(outline, i))
                 prose_add_inline(line, outline, i, markdown);
-        for (size_t i = 0; i < line->length; i++)
-                if (line->data[i] == '\n')
-                        line->data[i] = ' ';
+        for (char *p = line->data; p && (p = strchr(p, '\n'));)
+                *p = ' ';
 }
 
 static char *trimmed(const Text *line) {
@@ -147,17 +146,23 @@ static void add_element(Text *line, const Outline *outline, size_t index, bool m
         add_words(line, inner.length > 0 && !wants_space(&inner) ? " " : "", false);
 }
 
+static void add_block(Text *line, const Outline *outline, size_t index, bool markdown) {
+        add_words(line, " ", false);
+        add_element(line, outline, index, markdown);
+        add_words(line, " ", false);
+}
+
 void prose_add_inline(Text *line, const Outline *outline, size_t index, bool markdown) {
         const Node *node = &outline->nodes[index];
 
         if (node_is_text(node))
                 add_words(line, node->name, markdown);
-        else if (streq(node->role, "block"))
-                add_words(line, " ", false);
         else if (streq(node->role, "break"))
                 text_add(line, "\n");
-        else
+        else if (STR_IN_SET(node->role, "link", "image", "code", "strong", "emphasis", "deletion"))
                 add_element(line, outline, index, markdown);
+        else
+                add_block(line, outline, index, markdown);
 }
 
 unsigned prose_state(const Node *node, const char *key) {

@@ -103,7 +103,7 @@ def test_a_sign_in_outlasts_sigkill_a_moment_later(daemon, pages):
     task.snapshot(url)
     time.sleep(5)
     task.act("click", role="button", name="Sign in")
-    time.sleep(20)  # on a busy machine Firefox needs more than 5
+    time.sleep(3)
     pid = main_process(daemon)
     os.killpg(pid, signal.SIGKILL)
     task = daemon.task()

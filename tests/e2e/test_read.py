@@ -153,3 +153,9 @@ def test_an_endless_script_is_stopped_and_the_tab_kept(framed, engine):
         with refused("TIMEOUT"):
             framed.js("() => { for (;;); }", timeoutMs=1000, **where)
     assert [framed.js("where"), framed.js("where", frame="iframe")] == ["top", "frame"]
+
+
+def test_blocks_within_a_line_stay_apart(task, pages):
+    url = pages.add("<table><tr><th>Head<tr><td>a<ul><li>b<li>c</ul>d<h4>e</h4>f<p>g</table>"
+                    "<a href=/card>h<h2>i</h2>j<hr>k<table><tr><th>l<th>m</table></a>")
+    assert task.call("read", url=url, format="text")["text"] == "Head\na b c d e f g\n\nh i j k l m"

@@ -8,7 +8,7 @@
 /** @typedef {{role: string, name: string, hasRef: boolean, states: string, value: string}} Line */
 
 /** @param {string} text */
-const field = (text) => text.replace(/\r\n?|\n/g, '\r').replace(/\t/g, '    ');
+const field = (text) => (/[\r\n\t]/.test(text) ? text.replace(/\r\n?|\n/g, '\r').replace(/\t/g, '    ') : text);
 
 class Records {
     all = '';

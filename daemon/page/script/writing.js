@@ -1,5 +1,6 @@
 // The walk for reading a page as a document. Its records are those of records.js with other roles, and its text keeps
-// the spaces at its ends. A "block" has no children: it only parts the text before it from the text after it.
+// the spaces at its ends. A "block" has no children: it only parts the text before it from the text after it,
+// where no element of BLOCK_ROLES does.
 
 const PROSE_ROLES = new Map(
     Object.entries({
@@ -33,7 +34,9 @@ const PROSE_ARIA_ROLES = new Map([
 ]);
 /** A walk may stop inside these, since what follows does not change how their start is written. */
 const DIVISIBLE_ROLES = words('list listitem quote');
+const BLOCK_ROLES = words('heading list listitem quote pre separator table row cell');
 const MARKING_ROLES = words('strong emphasis deletion code');
+const UNTIDY_SPACE = /[^\S ]| {2}/;
 const TABLE_SELECTOR = 'table, [role=table], [role=grid], [role=treegrid]';
 
 /** Whether a table only lays out what no cell of Markdown could hold. @param {Element} table */
@@ -48,7 +51,7 @@ class ProseRecords extends Records {
 
     /** @type {Records['addText']} */
     addText(text, inherited) {
-        this.text += inherited.preformatted ? text : text.replace(/\s+/g, ' ');
+        this.text += inherited.preformatted || !UNTIDY_SPACE.test(text) ? text : text.replace(/\s+/g, ' ');
         this.textDepth = inherited.depth;
         this.textPreformatted = inherited.preformatted;
     }
@@ -69,13 +72,19 @@ class ProseRecords extends Records {
      */
     addElement(depth, role, rest = '') {
         this.endText();
-        if (role !== 'block' || !this.parted) this.all += `${depth}\t${role}${rest}\n`;
-        this.parted = role === 'block';
+        this.all += `${depth}\t${role}${rest}\n`;
+        this.parted = BLOCK_ROLES.has(role);
     }
 
-    /** @param {number} depth */
-    part(depth) {
-        this.addElement(depth, 'block');
+    /**
+     * @param {number} depth
+     * @param {string} role of the element that begins or ends here
+     */
+    part(depth, role) {
+        if (!this.textPreformatted && this.text.trim() === '') this.text = '';
+        this.endText();
+        if (!this.parted && !BLOCK_ROLES.has(role)) this.addElement(depth, 'block');
+        this.parted = true;
         this.full ||= this.size > this.limit && this.indivisible === 0;
     }
 }
@@ -84,9 +93,9 @@ class ProseRecords extends Records {
  * The fields after the role. What Markdown needs to know goes into the states.
  * @param {Element} element
  * @param {string} role
- * @param {Records} records
+ * @param {string} address of a link
  */
-function proseFields(element, role, records) {
+function proseFields(element, role, address) {
     /** @param {string} name */
     const count = (name) => Math.max(1, parseInt(attribute(element, name) ?? '') || 1);
     switch (role) {
@@ -107,7 +116,7 @@ function proseFields(element, role, records) {
         case 'iframe':
             return `\t\t-${numberOf(element)}`;
         case 'link':
-            return `\t${tidy(attribute(element, 'aria-label') ?? '')}\t\t\t\t\t${field(records.addressOf(element))}`;
+            return `\t${tidy(attribute(element, 'aria-label') ?? '')}\t\t\t\t\t${field(address)}`;
         case 'image': {
             const source = element instanceof HTMLImageElement ? element.currentSrc || element.src : '';
             return `\t${tidy(attribute(element, 'alt') ?? '')}\t\t\t\t\t${/^https?:/.test(source) ? field(source) : ''}`;
@@ -121,6 +130,8 @@ class ProseWalk extends Walk {
     /** It has been read ahead of its place. @type {Element | null} */
     taken = null;
     inTable = false;
+    /** Of the latest link. */
+    address = '';
     /** The marks that are open. One inside itself would be another, as four tildes open a block of code. @type {Set<string>} */
     marks = new Set();
 
@@ -141,10 +152,12 @@ class ProseWalk extends Walk {
         if (role === 'table') return isLayout(element) ? '' : role;
         if (this.marks.has(role)) return '';
         // A mark cannot reach across blocks.
-        if (MARKING_ROLES.has(role) && findIn(element, 'p, div, li, table, pre, h1, h2, h3')) return '';
+        if (MARKING_ROLES.has(role) && firstElementOf(element) && findIn(element, 'p, div, li, table, pre, h1, h2, h3'))
+            return '';
         if (role === 'row' || role === 'cell') return this.inTable ? role : '';
-        if (role === 'link') return /^(?!javascript:|data:)./.test(this.prose.addressOf(element)) ? role : '';
-        return look.visible || !LEAF_TAGS.has(tag) ? role : '';
+        if (role !== 'link') return look.visible || !LEAF_TAGS.has(tag) ? role : '';
+        this.address = this.prose.addressOf(element);
+        return /^(?!javascript:|data:)./.test(this.address) ? role : '';
     }
 
     /** @type {Walk['visitElement']} */
@@ -160,23 +173,24 @@ class ProseWalk extends Walk {
         if (look.display === 'none' || look.display === '' || (look.traits & NOTABLE && isLeftOut(element))) return;
 
         const role = outer.preformatted ? '' : this.proseRole(element, tag, look);
-        this.setOff(look, outer);
+        this.setOff(role, look, outer);
         if (prose.full) return;
         if (tag === 'sup' && look.visible) prose.beginExponent(element, outer);
         if (role) this.visitStructure(element, tag, role, look, outer);
         else this.visitContent(element, tag, look, outer);
-        this.setOff(look, outer);
+        this.setOff(role, look, outer);
     }
 
     /**
+     * @param {string} role
      * @param {Look} look
      * @param {Inherited} outer
      */
-    setOff(look, outer) {
+    setOff(role, look, outer) {
         const { prose } = this;
         if (look.inline) return;
         if (outer.preformatted) prose.addText(look.breaks && /[^\n]$/.test(prose.text.slice(-1)) ? '\n' : '', outer);
-        else if (look.breaks) prose.part(outer.depth);
+        else if (look.breaks) prose.part(outer.depth, role);
         else prose.addText(' ', outer);
     }
 
@@ -191,16 +205,17 @@ class ProseWalk extends Walk {
         const { prose, inTable } = this;
         const indivisible = DIVISIBLE_ROLES.has(role) ? 0 : 1;
 
-        prose.addElement(outer.depth, role, proseFields(element, role, prose));
+        prose.addElement(outer.depth, role, proseFields(element, role, this.address));
         prose.indivisible += indivisible;
         this.inTable ||= role === 'table';
         if (MARKING_ROLES.has(role)) this.marks.add(role);
         this.visitContent(element, tag, look, { ...outer, depth: outer.depth + 1, preformatted: role === 'pre' });
-        prose.endText();
-        prose.parted = false;
+        if (BLOCK_ROLES.has(role)) prose.part(outer.depth + 1, role);
+        else prose.endText();
+        prose.parted = BLOCK_ROLES.has(role);
         prose.indivisible -= indivisible;
         this.inTable = inTable;
-        this.marks.delete(role);
+        if (MARKING_ROLES.has(role)) this.marks.delete(role);
     }
 
     /**
