@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <libwebsockets.h>
-#include <stdio.h>
 #include <time.h>
 
 #define STATUS_UNPROCESSABLE 422
@@ -99,12 +98,10 @@ void http_reply_envelope(HttpPeer *peer, const Request *request) {
 }
 
 void http_reply_error(HttpPeer *peer, unsigned status, ErrorCode code, const char *format, ...) {
-        _cleanup_free_ char *message = NULL;
         va_list arguments;
 
         va_start(arguments, format);
-        if (vasprintf(&message, format, arguments) < 0)
-                abort();
+        _cleanup_free_ char *message = xvasprintf(format, arguments);
         va_end(arguments);
 
         _cleanup_json_ json_t *envelope = request_envelope(&(Request){ .error = { code, utf8_repair(message) } });
