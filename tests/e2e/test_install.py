@@ -171,6 +171,17 @@ def test_an_installation_from_source_serves_a_member(pages, hide_checkout):
 
 
 @pytest.mark.managed("machine")
+def test_a_system_instance_outlives_a_restart_of_the_bus_socket():
+    install_from_source()
+    run("systemctl", "start", UNIT)
+    daemon = show("MainPID")
+    run("systemctl", "restart", "dbus.socket")
+    run("gdbus", "wait", "--system", NAME)
+    assert show("MainPID") == daemon
+    run("systemctl", "stop", UNIT)
+
+
+@pytest.mark.managed("machine")
 def test_the_desktop_entry_opens_a_window_or_says_why_not():
     def launch():
         """The pipe stays open for as long as anything that the entry runs."""
