@@ -2,36 +2,53 @@
 
 #include "page/evaluate.h"
 
-#include <regex.h>
-
+#include "base/regex.h"
 #include "commands/handlers.h"
 
-#define FUNCTION_HEAD "^\\s*(async\\s*)?((\\([^()]*\\)|[[:alnum:]_$]+)\\s*=>|function\\s*\\()"
+static Regex function_head = { .source = "^\\s*(async\\s*)?((\\([^()]*\\)|[[:alnum:]_$]+)\\s*=>|function\\s*\\()" };
 
-static bool opens_as_function(const char *source) {
-        static regex_t head;
-        static bool compiled;
+/* Matches whatever may be more than one expression. */
+static Regex statements = {
+        .source = "[;\n\r]|^\\s*($|[{/]|(async|class|const|do|for|function|if|let|switch|throw|try|"
+                  "var|while|with|debugger)\\b)",
+};
 
-        if (!TAKE(compiled, true))
-                regcomp(&head, FUNCTION_HEAD, REG_EXTENDED | REG_NOSUB);
-        return regexec(&head, source, 0, NULL, 0) == 0;
-}
+/* The value of statements can be had only through eval, which browsers allow a debugger whatever the page's policy. */
+#define EVAL                                                                                                           \
+        "(/\\[native code]/.test(eval) ? eval : () => { throw Error('The page has replaced eval, which statements "    \
+        "need. Write a function: () => { ...; return value }') })"
+
+/* result.js: one function. It is embedded by the build. */
+extern const char result_script[];
 
 /* The arguments travel as a string of JSON, so that they are never code. */
-static char *source_of(const json_t *params, bool has_element) {
-        const char *expression = json_get_text(params, "expression");
-        const json_t *args = json_object_get(params, "args");
+static char *call_of(const char *function, const json_t *args, bool has_element) {
         _cleanup_(text_clear) Text json = {};
         _cleanup_(text_clear) Text literal = {};
 
-        if (!args && !has_element && !opens_as_function(expression))
-                return xstrdup(expression);
         if (args)
                 text_add_json(&json, args);
         text_add_quoted(&literal, json.data ?: "[]");
-        return xasprintf(has_element ? "function () { return (%s\n)(arguments[0], ...JSON.parse(%s)) }"
-                                     : "(%s\n)(...JSON.parse(%s))",
-                         expression, literal.data);
+        return xasprintf("(%s\n)(%s...JSON.parse(%s))", function, has_element ? "arguments[0], " : "", literal.data);
+}
+
+static char *expression_of(const json_t *params, bool has_element) {
+        const char *code = json_get_text(params, "expression");
+        const json_t *args = json_object_get(params, "args");
+        _cleanup_(text_clear) Text literal = {};
+
+        if (args || has_element || regex_finds(&function_head, code))
+                return call_of(code, args, has_element);
+        if (!regex_finds(&statements, code))
+                return xasprintf("(%s\n)", code);
+        text_add_quoted(&literal, code);
+        return xasprintf(EVAL "(%s)", literal.data);
+}
+
+static char *source_of(const json_t *params, bool has_element) {
+        _cleanup_free_ char *expression = expression_of(params, has_element);
+
+        return xasprintf(has_element ? "function () { return (%s)(%s) }" : "(%s)(%s)", result_script, expression);
 }
 
 static int find_frame(Request *request, Tab *tab, Frame **ret) {

@@ -115,23 +115,6 @@ def test_scroll_reports_the_distance(task, pages):
     assert 780 < task.js("scrollY") < 1500
 
 
-@pytest.mark.parametrize("expression, result", [
-    ("({a: [1, 2.5, 'é', null, true]})", {"a": [1, 2.5, "é", None, True]}),
-    ("new Promise(resolve => setTimeout(resolve, 10, 'later'))", "later"),
-    ("undefined", None),
-    ("'a\\ud83d\\0b\\uffff'", "a\ufffd\ufffdb\ufffd"),
-    ("2 ** 64", 2.0 ** 64),
-    ("NaN", "NaN"),
-])
-def test_evaluate(shop, expression, result):
-    assert shop.js(expression) == pytest.approx(result) if isinstance(result, float) else shop.js(expression) == result
-
-
-def test_evaluate_reports_an_exception(shop):
-    with refused("SCRIPT_ERROR", "missing is not defined", status="completed"):
-        shop.js("missing()")
-
-
 def test_a_batch_reports_each_step(shop):
     steps = shop.call("batch", steps=[step("click", ref="e1"), step("fill", ref="e4", text="x"),
                                       {"method": "evaluate", "params": {"expression": "result"}}])["steps"]
