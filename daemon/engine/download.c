@@ -31,10 +31,12 @@ static bool is_running(const json_t *facts) {
 
 /* Repeated until the download ends, since the browser may not be ready for it. */
 static void stop(Engine *engine, const char *id, const json_t *facts) {
-        if (engine->incoming.cancel)
-                engine->incoming.cancel(engine, id);
-        else
-                incoming_choke(&engine->incoming, json_get_text(facts, "name"), DOWNLOAD_BYTES_MAX);
+        const Incoming *incoming = &engine->incoming;
+
+        if (!incoming->cancel)
+                incoming_choke(incoming, json_get_text(facts, "name"), DOWNLOAD_BYTES_MAX);
+        else if (incoming_has_begun(incoming, id))
+                incoming->cancel(engine, id);
 }
 
 static void judge(Engine *engine, const char *id, const char *lack) {

@@ -74,6 +74,12 @@ void incoming_discard(const Incoming *incoming, const char *name) {
         remove_unfinished(incoming->fd, name);
 }
 
+bool incoming_has_begun(const Incoming *incoming, const char *id) {
+        _cleanup_free_ char *file = xasprintf("%s.crdownload", id);
+
+        return faccessat(incoming->fd, file, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 void incoming_choke(const Incoming *incoming, const char *name, uint64_t size) {
         _cleanup_free_ struct dirent **entries = NULL;
 

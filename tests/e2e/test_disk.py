@@ -1,12 +1,14 @@
 """A full disk gives a clear error and destroys nothing. Each test mounts a tmpfs in a namespace of its own."""
 
+import signal
 from pathlib import Path
 
 import pytest
 
-from harness import refused, wait_until
+from harness import PATIENCE, refused, wait_until
 from harness.faults import full
 from harness.managed import run
+from test_downloads import endless
 
 pytestmark = pytest.mark.managed("root")
 
@@ -90,3 +92,36 @@ def test_a_full_disk_under_files_downloads_and_the_runtime_directory(home, mount
                "the unfinished file to go")
     assert contents(downloads) == stored[1]
     assert task.call("screenshot")["bytes"] > 0 and download()["bytes"] == 1_000_000
+
+
+@pytest.mark.soak_on_firefox
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_a_download_is_stopped_before_the_disk_is_full(home, mount, new_daemon, pages, browser):
+    disk = mount(home.path / "disk", "100m")
+    (disk / "earlier").write_bytes(bytes(89 << 20))
+    task = new_daemon(f"[browser]\ntype = {browser}\ndownloadDir = {disk}\n").task()
+    url, hung_up = endless(pages, "endless.bin", pause=0.03)
+    task.act("navigate", url=url, settle=False)
+    with refused(*NO_SPACE, "endless.bin"):
+        task.call("downloads", wait=True)
+    assert task.call("downloads")["downloads"][0]["full"] == "disk" and hung_up.wait(PATIENCE)
+    wait_until(lambda: {path.name for path in disk.rglob("*")} == {"earlier", ".incoming"}, "its file to go")
+
+
+@pytest.mark.soak
+def test_copies_for_uploads_neither_fill_the_disk_nor_outlast_a_kill(home, mount, new_daemon, pages):
+    def hand_over(size):
+        with (home.path / "file").open("w+b") as file:
+            file.truncate(size)
+            task.act("upload", selector="input", files=[{"name": "given", "fd": 0}], fds=[file.fileno()])
+
+    disk = mount(home.path / "disk", "100m")
+    daemon = new_daemon(env={"XDG_CACHE_HOME": disk})
+    task = daemon.task()
+    task.snapshot(pages.add("<input type=file>"))
+    hand_over(5 << 20)
+    with refused(*NO_SPACE, status="not-started"):
+        hand_over(88 << 20)
+    assert len(list(disk.rglob("given"))) == 1
+    daemon.restart(signal.SIGKILL)
+    assert not list(disk.rglob("given"))

@@ -1,16 +1,14 @@
 """The limits of docs/limits.md that the daemon applies before a browser is involved, so that one engine shows them."""
 
 import json
-import signal
 from pathlib import Path
 
 import pytest
 from gi.repository import Gio, GLib
 
-from harness import refused, wait_until
+from harness import refused
 from harness.browsers import Gate, StandIn
 from harness.daemon import INTERFACE, OBJECT
-from harness.managed import run
 
 on_chromium = pytest.mark.parametrize("engine", ["chromium"], indirect=True)
 
@@ -21,13 +19,6 @@ def post(daemon, method, task_id):
     message.set_body(GLib.Variant("(s)", [json.dumps({"id": task_id, "method": method,
                                                       "params": {"timeoutMs": 600_000}})]))
     daemon.connection.send_message(message, Gio.DBusSendMessageFlags.NONE)
-
-
-def hand_over(task, path, size):
-    with path.open("wb") as file:
-        file.truncate(size)
-    with path.open("rb") as file:
-        task.act("upload", selector="input", files=[{"name": "given", "fd": 0}], fds=[file.fileno()])
 
 
 def test_tasks_and_calls_under_way(home, new_daemon):
@@ -65,8 +56,9 @@ def test_the_size_of_parameters(task, pages, tmp_path):
     ]:
         with refused("LIMIT_EXCEEDED", words, status="not-started"):
             task.call(method, **params)
-    with refused("LIMIT_EXCEEDED", "4 GiB", status="not-started"):
-        hand_over(task, tmp_path / "hole", (4 << 30) + 1)
+    with (tmp_path / "hole").open("w+b") as file, refused("LIMIT_EXCEEDED", "4 GiB", status="not-started"):
+        file.truncate((4 << 30) + 1)
+        task.act("upload", selector="input", files=[{"name": "given", "fd": 0}], fds=[file.fileno()])
 
 
 @on_chromium
@@ -97,23 +89,3 @@ def test_the_oldest_files_make_room(task):
         file.truncate(256 << 20)
     latest = Path(task.call("screenshot")["path"])
     assert latest.exists() and not any(path.exists() for path in old)
-
-
-@pytest.mark.managed("root")
-def test_copies_for_uploads_neither_fill_the_disk_nor_outlast_a_kill(home, new_daemon, pages):
-    disk = home.path / "disk"
-    disk.mkdir()
-    run("mount", "-t", "tmpfs", "-o", "size=100m,mode=700", "tmpfs", disk)
-    try:
-        daemon = new_daemon(env={"XDG_CACHE_HOME": disk})
-        task = daemon.task()
-        task.snapshot(pages.add("<input type=file>"))
-        hand_over(task, home.path / "file", 5 << 20)
-        with refused("LIMIT_EXCEEDED", "Free some space", status="not-started"):
-            hand_over(task, home.path / "file", 88 << 20)
-        assert len(list(disk.rglob("given"))) == 1
-        daemon.restart(signal.SIGKILL)
-        assert not list(disk.rglob("given"))
-        wait_until(lambda: len(home.processes()) == 1, "the browser to exit")
-    finally:
-        run("umount", "--lazy", disk)

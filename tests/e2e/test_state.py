@@ -1,18 +1,10 @@
-"""Cookies, web storage, storage states and downloads. Private contexts keep them from the other tests' profile."""
+"""Cookies, web storage and storage states. Private contexts keep them from the other tests' profile."""
 
-import fcntl
 import json
-import os
-import resource
-import threading
 import time
 from contextlib import nullcontext
-from pathlib import Path
 
-import pytest
-
-from harness import refused, wait_until
-from harness.support import PATIENCE, background
+from harness import refused
 
 
 def names(task, **params):
@@ -121,111 +113,12 @@ def test_a_state_moves_a_login_to_another_task(new_task, pages, tmp_path, engine
     assert all(cookie in target.call("cookies", all=True)["cookies"] for cookie in state["cookies"])
 
 
-def test_downloads_are_listed_and_waited_for(new_task, pages, tmp_path):
-    task, other = new_task(), new_task()
-    release = threading.Event()
-
-    def slowly(handler):
-        handler.send_response(200)
-        handler.send_header("Content-Type", "application/octet-stream")
-        handler.send_header("Content-Disposition", "attachment; filename=slow.bin")
-        handler.send_header("Content-Length", 8192)
-        handler.end_headers()
-        handler.wfile.write(b"a" * 4096)
-        release.wait()
-        handler.wfile.write(b"b" * 4096)
-
-    task.snapshot(pages.add(f'<a href="{pages.route(slowly)}">Slow</a>'
-                            '<a href="data:text/plain,hi" download="q.txt">Quick</a>'))
-    try:
-        with refused("TIMEOUT", "to begin"):
-            task.call("downloads", wait=True, timeoutMs=50)
-        task.act("click", role="link", name="Quick", settle=False)
-        task.ctl("downloads", "--wait", "-o", tmp_path / "copy")
-        assert (tmp_path / "copy").read_text() == "hi"
-        task.act("click", role="link", name="Slow", settle=False)
-        wait_until(lambda: task.call("downloads", name="*.bin")["downloads"])
-        with refused("TIMEOUT", "to end"):
-            task.call("downloads", wait=True, timeoutMs=50)
-        assert "Add wait" in task.ctl("downloads", "-o", tmp_path / "copy", status=1).stderr
-        assert (tmp_path / "copy").read_text() == "hi"
-        task.call("new_tab")
-        task.call("close_tab", index=0)
-        waiting = background(task.call, "downloads", wait=True)
-    finally:
-        release.set()
-    assert Path(waiting.result()["path"]).read_bytes() == b"a" * 4096 + b"b" * 4096
-    assert [(each["name"], each["state"], each["bytes"]) for each in task.call("downloads")["downloads"]] == [
-        ("q.txt", "completed", 2), ("slow.bin", "completed", 8192)]
-    assert other.call("downloads")["downloads"] == []
-    task.ctl("downloads", "--name", "*.bin", "-o", tmp_path / "copy")
-    assert (tmp_path / "copy").read_bytes() == b"a" * 4096 + b"b" * 4096
-
-
-def partial(pages, name, length, release):
-    """The address of a download that breaks off once it is released."""
-    def respond(handler):
-        handler.protocol_version = "HTTP/1.1"  # Firefox does not hold older servers to their length
-        handler.answer(b"x" * 100_000, headers={"Content-Type": "application/octet-stream", "Content-Length": length,
-                                                "Content-Disposition": f"attachment; filename={name}"})
-        release.wait(PATIENCE)
-
-    return pages.route(respond)
-
-
-@pytest.mark.parametrize("profile", [None, "sandbox"])
-def test_a_download_that_fails_leaves_nothing(new_task, pages, engine, profile):
-    task, release = new_task(profile=profile), threading.Event()
-    directory = Path(task.call("downloads")["directory"])
-    before = set(directory.rglob("*"))
-
-    if engine == "chromium":
-        task.act("navigate", url=partial(pages, "huge.iso", 5 << 30, release), settle=False)
-        with refused("LIMIT_EXCEEDED", "huge.iso", "4 GiB"):
-            task.call("downloads", wait=True)
-    task.act("navigate", url=partial(pages, "half.tar.gz", 200_000, release), settle=False)
-    wait_until(lambda: any(path.suffix in (".part", ".crdownload") for path in directory.rglob("*")))
-    release.set()
-    with refused("NETWORK_ERROR", "half.tar.gz"):
-        task.call("downloads", wait=True)
-    wait_until(lambda: set(directory.rglob("*")) == before, "the unfinished files to go")
-
-
-@pytest.mark.soak
-def test_firefox_stops_a_download_without_end(new_daemon, pages):
-    def endless(handler):
-        handler.send_response(200)
-        handler.send_header("Content-Type", "application/octet-stream")
-        handler.send_header("Content-Disposition", "attachment; filename=endless.bin")
-        handler.end_headers()
-        while True:
-            handler.wfile.write(bytes(1 << 20))
-
-    daemon = new_daemon("[browser]\ntype = firefox\n")
-    task = daemon.task()
-    limited = [pid for pid in daemon.home.processes() if resource.prlimit(pid, resource.RLIMIT_FSIZE)[0] == 4 << 30]
-    assert limited
-    for pid in limited:  # to spare the disk
-        resource.prlimit(pid, resource.RLIMIT_FSIZE, (64 << 20, 64 << 20))
-    task.act("navigate", url=pages.route(endless), settle=False)
-    with refused("NETWORK_ERROR", "endless.bin"):
-        task.call("downloads", wait=True)
-    assert not list(Path(task.call("downloads")["directory"]).rglob("endless*"))
-    assert "Alive" in task.snapshot(pages.add("Alive"))
-
-
-def test_what_a_browser_left_unfinished_goes_once_nobody_shares_the_directory(home, new_daemon):
-    incoming = home.path / "got/.incoming"
-    incoming.mkdir(parents=True)
-    for name in "a.crdownload", "b.x1234567.pdf.part", "whole.pdf", "../own.part":
-        (incoming / name).write_text("x")
-    daemon = new_daemon(f"[browser]\ndownloadDir = {incoming.parent}\n")
-    daemon.task()
-    assert {path.name for path in incoming.parent.rglob("*.*")} == {".incoming", "whole.pdf", "own.part"}
-
-    (incoming / "theirs.part").write_text("x")
-    other = os.open(incoming, os.O_RDONLY)
-    fcntl.flock(other, fcntl.LOCK_SH)
-    daemon.stop()
-    os.close(other)
-    assert (incoming / "theirs.part").exists()
+def test_a_partitioned_cookie_is_never_exported_without_its_partition(new_task, pages, engine):
+    task = new_task(profile="sandbox")
+    frame = pages.add("Inner", host="localhost", headers={"Set-Cookie": "e=1; SameSite=None; Secure; Partitioned"})
+    task.snapshot(pages.add(f'<iframe src="{frame}"></iframe>'), waitUntil="load")
+    reply = task.call("storage", action="export")
+    if engine == "firefox":
+        assert reply["state"]["cookies"] == [] and "partition" in reply["skipped"][0]
+    else:
+        assert [(cookie["name"], "partitionKey" in cookie) for cookie in reply["state"]["cookies"]] == [("e", True)]
