@@ -1,7 +1,11 @@
 #pragma once
 
+#include <dirent.h>
+
 #include "base/error.h"
 #include "base/json.h"
+
+DEFINE_CLEANUP(DIR *, closedir)
 
 /* Fails with "Cannot VERB PATH" and the reason in errno. A full disk is LIMIT_EXCEEDED. */
 int file_fail(Error *error, const char *verb, const char *path);

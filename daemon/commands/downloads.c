@@ -92,9 +92,8 @@ static int await_download(Request *request, TabSet *set) {
 
                 if (entry && !streq(json_get_string(json_object_get(entry, "download"), "state"), "running"))
                         return claim(request, set->engine, entry);
-                if (set->engine->gone)
-                        return request_fail(request, ERROR_BROWSER_GONE,
-                                            "The browser is gone. Close the task and start again.");
+                if (tab_set_check_browser(request, set) < 0)
+                        return -ERROR_BROWSER_GONE;
 
                 int r = request_wait(request, &set->engine->downloads_changed, FOREVER,
                                      entry ? "the download to end" : "a download to begin");

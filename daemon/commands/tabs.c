@@ -62,9 +62,8 @@ static int find_tab(Request *request, TabSet *set, bool required, Tab **ret) {
                 }
                 text_printf(&ids, "%s%s", ids.length ? ", " : "", tab->id);
         }
-        if (set->engine->gone)
-                return request_fail(request, ERROR_BROWSER_GONE,
-                                    "The browser is gone. Close the task and start again.");
+        if (tab_set_check_browser(request, set) < 0)
+                return -ERROR_BROWSER_GONE;
         return request_fail(request, ERROR_TAB_NOT_FOUND, "The task has no such tab open. It has: %s.",
                             ids.data ?: "none");
 }
@@ -155,9 +154,8 @@ static void add_snapshot(Request *request, Tab *current) {
 }
 
 int command_get_browser_state(Request *request, Task *task) {
-        if (task->tabs->engine->gone)
-                return request_fail(request, ERROR_BROWSER_GONE,
-                                    "The browser is gone. Close the task and start again.");
+        if (tab_set_check_browser(request, task->tabs) < 0)
+                return -ERROR_BROWSER_GONE;
         if (task->tabs->current)
                 add_snapshot(request, task->tabs->current);
         return report_tabs(request, task->tabs);

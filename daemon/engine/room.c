@@ -1,12 +1,9 @@
 #include "engine/room.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
-
-DEFINE_CLEANUP(DIR *, closedir)
 
 /* An unfinished file counts by its blocks, since incoming_choke() makes it long and empty. */
 static Room count(const char *path, bool unfinished) {

@@ -6,39 +6,12 @@ Future *emulation_send(Tab *tab) {
         return tab->set->emulation ? tab_ops(tab)->emulate(tab->surface, tab->set->emulation) : future_new();
 }
 
-static int send_to_all(Request *request, TabSet *set) {
-        Future *futures[TABS_MAX];
-        size_t n = 0;
-        int r = 0;
-        Tab *tab;
-
-        TAILQ_FOREACH(tab, &set->tabs, set_link) {
-                Future *future = emulation_send(tab);
-
-                /* Such a page answers only once it runs again. */
-                if ((tab->surface->dialog.type || tab->surface->crashed) && !future_is_done(future))
-                        future_unref(future);
-                else
-                        futures[n++] = future;
-        }
-        for (size_t i = 0; i < n; i++) {
-                if (r >= 0)
-                        r = future_wait_until(request, futures[i], FOREVER, "the tabs to take the settings");
-                if (r == -ERROR_STALE_ELEMENT && !request->interruption.code) { /* a tab or frame has just gone */
-                        request_recover(request);
-                        r = 0;
-                }
-                future_unref(futures[i]);
-        }
-        return MIN(r, 0);
-}
-
 int emulation_change(Request *request, TabSet *set, json_t *settings) {
         _cleanup_json_ json_t *before = set->emulation ?: json_object();
         Tab *tab;
 
         set->emulation = json_incref(settings);
-        int r = send_to_all(request, set);
+        int r = tab_set_send(request, set, emulation_send, "the tabs to take the settings");
         if (r >= 0)
                 return 0;
 

@@ -109,7 +109,7 @@ static Span value_after(const char *text) {
         return (Span){ part, strstr(part, "\r\n--") ?: strchr(part, '\0') };
 }
 
-static Span password_after_scheme(const char *text) {
+Span mask_find_userinfo(const char *text) {
         const char *authority = startswith(text, "://");
         const char *at = authority ? memrchr(authority, '@', strcspn(authority, "/?#\" \r\n")) : NULL;
         const char *colon = at ? memchr(authority, ':', at - authority) : NULL;
@@ -123,7 +123,7 @@ char *mask_text(const char *text) {
         while (*text) {
                 size_t n = measure_name(text);
                 bool has_value = n > 0 && text[n] && strchr("=\"\\", text[n]);
-                Span secret = has_value && is_secret(text, n) ? value_after(text + n) : password_after_scheme(text + n);
+                Span secret = has_value && is_secret(text, n) ? value_after(text + n) : mask_find_userinfo(text + n);
                 const char *end = secret.start != secret.end ? secret.start : text + MAX(n, 1);
 
                 text_add_bytes(&masked, text, end - text);

@@ -14,6 +14,9 @@ typedef struct Span {
 /* Whether a parameter's name says that it is a password, and not just any secret. */
 bool mask_names_password(const char *name);
 
+/* The password, if the text begins with "://USER:PASSWORD@". */
+Span mask_find_userinfo(const char *text);
+
 /* Masks passwords in addresses, and the values of secret fields in queries, forms, multipart bodies and JSON. */
 char *mask_text(const char *text);
 

@@ -63,21 +63,13 @@ static void note_parameter(TabSet *set, const char *text, size_t length) {
                 remember(set, text, value - name, strlen(value));
 }
 
-static void note_userinfo(TabSet *set, const char *authority) {
-        const char *at = memrchr(authority, '@', strcspn(authority, "/?#"));
-        const char *colon = at ? memchr(authority, ':', at - authority) : NULL;
-
-        if (colon)
-                remember(set, authority, colon + 1 - authority, at - colon - 1);
-}
-
 void passwords_note_address(TabSet *set, const char *url) {
-        const char *authority = startswith(strchr(url, ':'), "://");
+        const char *colon = strchr(url, ':'), *authority = startswith(colon, "://");
+        Span password = mask_find_userinfo(colon);
 
-        if (!authority)
-                return;
-        note_userinfo(set, authority);
-        for (const char *p = strpbrk(authority, "?#"); p; p = strpbrk(p + 1, "?&#"))
+        if (password.start)
+                remember(set, authority, password.start - authority, password.end - password.start);
+        for (const char *p = authority ? strpbrk(authority, "?#") : NULL; p; p = strpbrk(p + 1, "?&#"))
                 note_parameter(set, p + 1, strcspn(p + 1, "&#"));
 }
 

@@ -51,28 +51,8 @@ void routes_adopt_tab(Tab *tab) {
 }
 
 int routes_apply(Request *request, TabSet *set) {
-        Future *futures[TABS_MAX];
-        size_t n = 0;
-        Tab *tab;
-        int r = 0;
-
         request->status = ACTION_COMPLETED;
-        TAILQ_FOREACH(tab, &set->tabs, set_link)
-                /* A page that is stopped confirms only later. */
-                if (n < ELEMENTSOF(futures) && !tab->surface->dialog.type && !tab->surface->crashed)
-                        futures[n++] = intercept(tab);
-                else
-                        routes_adopt_tab(tab);
-        for (size_t i = 0; i < n; i++) {
-                if (r >= 0)
-                        r = future_wait_until(request, futures[i], FOREVER, "the tabs to take the change");
-                if (r == -ERROR_STALE_ELEMENT) { /* a frame or a tab has gone meanwhile */
-                        request_recover(request);
-                        r = 0;
-                }
-                future_unref(futures[i]);
-        }
-        return MIN(r, 0);
+        return tab_set_send(request, set, intercept, "the tabs to take the change");
 }
 
 int routes_set_for_origin(Request *request, TabSet *set, json_t *table, const char *origin, json_t *value) {

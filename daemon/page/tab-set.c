@@ -137,6 +137,31 @@ void tab_set_free(TabSet *set) {
         free(set);
 }
 
+int tab_set_send(Request *request, TabSet *set, Future *(*send)(Tab *tab), const char *what) {
+        _cleanup_free_ Future **futures = NULL;
+        size_t n = 0;
+        int r = 0;
+        Tab *tab;
+
+        TAILQ_FOREACH(tab, &set->tabs, set_link) {
+                Future *future = send(tab);
+
+                /* Such a page answers only once it runs again. */
+                if ((tab->surface->dialog.type || tab->surface->crashed) && !future_is_done(future))
+                        future_unref(future);
+                else
+                        *ARRAY_APPEND(futures, n) = future;
+        }
+        for (size_t i = 0; i < n; i++) {
+                if (r >= 0)
+                        r = future_wait_until(request, futures[i], FOREVER, what);
+                if (script_lost_document(request, r)) /* a tab or frame has just gone */
+                        r = 0;
+                future_unref(futures[i]);
+        }
+        return MIN(r, 0);
+}
+
 Tab *tab_set_find(const TabSet *set, const char *id) {
         Tab *tab;
 

@@ -177,10 +177,15 @@ int tab_close(Request *request, Tab *closing) {
         return tab->surface->engine ? r : 0;
 }
 
+int tab_set_check_browser(Request *request, const TabSet *set) {
+        if (!set->engine->gone)
+                return 0;
+        return request_fail(request, ERROR_BROWSER_GONE, "The browser is gone. Close the task and start again.");
+}
+
 int tab_check_open(Request *request, const Tab *tab) {
-        if (tab->set->engine->gone)
-                return request_fail(request, ERROR_BROWSER_GONE,
-                                    "The browser is gone. Close the task and start again.");
+        if (tab_set_check_browser(request, tab->set) < 0)
+                return -ERROR_BROWSER_GONE;
         if (!tab->surface->engine)
                 return request_fail(request, ERROR_TAB_NOT_FOUND,
                                     "The tab %s is closed. Choose another with switch_tab (get_browser_state lists "

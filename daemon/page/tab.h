@@ -96,6 +96,8 @@ bool tab_set_has_news(const TabSet *set);
 bool tab_set_news_pending(const TabSet *set);
 /* Has cookies written to disk shortly, off the path of the action that may have set them. */
 void tab_set_save_logins_soon(TabSet *set);
+/* Sends something to each tab, and waits for those that can answer. */
+int tab_set_send(Request *request, TabSet *set, Future *(*send)(Tab *tab), const char *what);
 Tab *tab_set_find(const TabSet *set, const char *id);
 
 /* Opens a tab and makes it the current one. */
@@ -107,6 +109,8 @@ Tab *tab_ref(Tab *tab);
 void tab_unref(Tab *tab);
 DEFINE_CLEANUP(Tab *, tab_unref)
 
+/* Fails with BROWSER_GONE. */
+int tab_set_check_browser(Request *request, const TabSet *set);
 /* Fails if the tab is closed, or its browser is gone. */
 int tab_check_open(Request *request, const Tab *tab);
 /* Fails if the policy refuses its address. It then shows an error page, or one that a service worker has kept. */
