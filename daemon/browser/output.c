@@ -47,6 +47,8 @@ static char *advise(const Plan *plan, const char *reason) {
                 return xasprintf("Its sandbox cannot start here. Allow unprivileged user namespaces or install the "
                                  "browser's sandbox helper; only if you accept the risk, set sandbox = false in [%s].",
                                  plan->type->name);
+        if (!plan->headless && (strcasestr(reason, "display") || strcasestr(reason, "wayland")))
+                return xstrdup("It cannot open its window. Run browserusectl doctor, which checks the display.");
         if (plan->type->shuns_pipe && plan->mode == MODE_DRIVEN && plan->debug_port == DEBUG_PORT_OFF)
                 return xasprintf("It may not accept a debugging pipe: set debugPort = auto in [%s].", plan->type->name);
         return xasprintf("Check that %s runs, and path and extraArgs in [%s].", plan->executable, plan->type->name);

@@ -230,3 +230,9 @@ def test_replies_for_a_peer_that_does_not_read_do_not_pile_up(daemon):
         replies = [read_reply() for _ in range(20)]
     assert [serial for serial, _ in replies] == list(range(1, 21))
     assert replies[0][1] is None and replies[-1][1] == "LIMIT_EXCEEDED"
+
+
+def test_a_dead_display_is_named_as_the_cause(new_daemon, engine):
+    daemon = new_daemon(f"[browser]\ntype = {engine}\n", {"DISPLAY": "unix:4711"})
+    with refused("BROWSER_GONE", "cannot open its window", "doctor"):
+        daemon.task(headless=False)
