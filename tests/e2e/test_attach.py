@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import select
 import socket
 import socketserver
@@ -13,6 +14,7 @@ import pytest
 
 from harness import Task, background, free_port, refused, wait_until
 from harness.browsers import debugging_port, fake_profile, plain_chromium
+from test_pictures import RED, block, look
 
 
 def open_pages(port):
@@ -71,6 +73,16 @@ def test_input_waits_until_a_new_page_is_drawn(daemon, pages, theirs):
     open_page('<link rel=stylesheet href="/hang"><input>')
     with refused("TIMEOUT", status="not-started"):
         task.act("press", key="a", timeoutMs=300, settle=False)
+
+
+def test_a_screenshot_finds_its_element_in_a_zoomed_page(home, daemon, pages):
+    directory = fake_profile(home.path / "zoomed")
+    zoom = {"partition": {"default_zoom_level": {"x": math.log(2, 1.2)}}}
+    (directory / "Default/Preferences").write_text(json.dumps(zoom))
+    with plain_chromium(home, directory, "--remote-debugging-port=0", "about:blank"):
+        task = daemon.task(endpoint=f"http://127.0.0.1:{debugging_port(directory)[0]}")
+        task.snapshot(pages.add(block("a", "red", 150, 60, "button")))
+        assert look(task, task.call("screenshot", ref="e1")["path"], (9, 9), (190, 90)) == [(200, 100), RED, RED]
 
 
 def test_a_grid_gets_its_token_and_nobody_else_does(daemon, pages, theirs):

@@ -2,7 +2,14 @@
 
 #define INCH 25.4
 
-Future *cdp_screenshot(Surface *surface, const Shot *shot) {
+typedef struct Exposure {
+        Session *session;
+        Shot shot;
+        Future *future;
+} Exposure;
+
+static void expose(const Exposure *exposure, double zoom) {
+        const Shot *shot = &exposure->shot;
         const Box *area = &shot->area;
         json_t *params = json_pack("{ss sb sb}", "format", shot->quality ? "jpeg" : "png", "optimizeForSpeed", true,
                                    "captureBeyondViewport", shot->beyond);
@@ -11,11 +18,35 @@ Future *cdp_screenshot(Surface *surface, const Shot *shot) {
                 json_set_integer(params, "quality", shot->quality);
         if (area->width > 0)
                 json_object_set_new(params, "clip",
-                                    json_pack("{sf sf sf sf si}", "x", area->x, "y", area->y, "width", area->width,
-                                              "height", area->height, "scale", 1));
+                                    json_pack("{sf sf sf sf si}", "x", area->x * zoom, "y", area->y * zoom, "width",
+                                              area->width * zoom, "height", area->height * zoom, "scale", 1));
+        cdp_send_part(exposure->session, "Page.captureScreenshot", params, exposure->future, NULL);
+}
+
+/* A clip is not in the page's pixels where the profile has a zoom for the site. */
+static void on_metrics(void *userdata, json_t *reply) {
+        _cleanup_free_ Exposure *exposure = userdata;
+        const json_t *viewport = json_object_get(json_object_get(reply, "result"), "cssVisualViewport");
+
+        if (!reply)
+                exposure->session = NULL;
+        expose(exposure, json_get_number(viewport, "zoom") ?: 1);
+        future_resolve(exposure->future, NULL);
+}
+
+Future *cdp_screenshot(Surface *surface, const Shot *shot) {
+        Future *future = future_new();
+
         /* A tab behind another is drawn after seconds, or never. */
         future_unref(cdp_activate_tab(surface));
-        return cdp_send(surface->top->link, "Page.captureScreenshot", params, NULL);
+        if (shot->area.width > 0) {
+                Exposure *exposure = NEW(Exposure);
+
+                *exposure = (Exposure){ surface->top->link, *shot, future_expect(future) };
+                cdp_send_raw(exposure->session, "Page.getLayoutMetrics", NULL, on_metrics, exposure);
+        } else
+                expose(&(Exposure){ surface->top->link, *shot, future }, 1);
+        return future;
 }
 
 Future *cdp_print(Surface *surface, const Paper *paper) {
