@@ -2,10 +2,11 @@
 
 import base64
 import json
+import threading
 from pathlib import Path
 
 import pytest
-from harness import refused, wait_until
+from harness import PATIENCE, refused, wait_until
 
 chromium_only = pytest.mark.parametrize("engine", ["chromium"], indirect=True)
 pytestmark = pytest.mark.soak_on_firefox
@@ -37,14 +38,40 @@ def test_frames_in_frames_of_other_sites_leave_and_return(task, pages):
 @chromium_only
 def test_a_frame_that_loops_holds_up_no_setting(task, pages):
     signal = pages.add("")
-    task.snapshot(pages.add(frame(pages.add(f"""<script>onmessage = () => {{ const ask = new XMLHttpRequest();
+    inner = pages.add(f"""Inner<script>onmessage = () => {{ const ask = new XMLHttpRequest();
         ask.open('GET', '{signal}?looping', false); try {{ ask.send() }} catch {{}} for (;;); }}</script>""",
-                                            host="looping.localhost"))))
+                      host="looping.localhost")
+    task.act("navigate", url=pages.add(frame(inner)), expectText="Inner")
     task.js("frames[0].postMessage(0, '*')")
     wait_until(lambda: pages.seen(f"{signal.rpartition('/')[2]}?looping"), "the loop")
     task.call("emulate", colorScheme="dark")
     task.call("route", url=signal, action="block")
     assert task.js(f"fetch('{signal}').catch(() => matchMedia('(prefers-color-scheme: dark)').matches)") is True
+
+
+@chromium_only
+def test_the_dialog_of_a_frame_goes_with_it(task, pages):
+    def dialog():
+        listed, = [each for each in task.daemon.call("list_tasks")["tasks"] if each["id"] == task.id]
+        return listed["tabs"][0].get("dialog")
+
+    def after(event):
+        return f"fetch('{pages.route(lambda handler: (event.wait(PATIENCE), handler.answer()))}').then"
+
+    ready, shown = threading.Event(), threading.Event()
+    inner = pages.add("Inner<script>onmessage = () => alert('Hi')</script>", host="localhost")
+    task.act("navigate", url=pages.add(frame(inner) + "<button onclick='alert(history.state)'>Go</button>"),
+             expectText="Inner")
+    task.js(f"""history.replaceState('kept', ''); {after(ready)}(() => frames[0].postMessage(0, '*'));
+        void {after(shown)}(() => document.querySelector('iframe').remove())""")
+    ready.set()
+    wait_until(dialog, "the dialog")
+    shown.set()
+    wait_until(lambda: not dialog(), "the dialog to go")
+
+    assert task.act("click", ref="e1")["dialog"]["message"] == "kept"
+    task.act("dialog", accept=True)
+    assert task.snapshot(pages.add("Next")) == '"Next"'
 
 
 def test_a_page_that_may_run_no_scripts_is_worked(task, pages):

@@ -17,7 +17,7 @@ static void deliver(Cdp *cdp, const EventHandler *handler, json_t *message) {
 static void on_event(void *userdata, json_t *message) {
         static const EventHandler *const tables[] = {
                 cdp_console_events, cdp_exchange_events, cdp_network_events, cdp_frame_events,     cdp_page_events,
-                cdp_target_events,  cdp_guard_events,    cdp_film_events,    cdp_intercept_events,
+                cdp_target_events,  cdp_guard_events,    cdp_film_events,    cdp_intercept_events, cdp_dialog_events,
         };
         const char *method = json_get_string(message, "method");
 

@@ -72,12 +72,16 @@ int cdp_open_tab(Request *request, Engine *engine, const char *context, Surface 
 Future *cdp_close_tab(Engine *engine, const char *id);
 void cdp_release_tab(Surface *surface);
 
+/* dialog.c: it hears of an event after frames.c. */
+extern const EventHandler cdp_dialog_events[];
+Future *cdp_answer_dialog(Surface *surface, bool accept, const char *text);
+
 /* film.c */
 extern const EventHandler cdp_film_events[];
 void cdp_film(Surface *surface, bool on);
 
 /* frames.c */
-void cdp_follow_frames(Session *session);
+void cdp_follow_page(Session *session);
 
 /* network.c */
 Future *cdp_catch_downloads(Engine *engine, const char *context);
@@ -118,7 +122,6 @@ int cdp_traverse(Request *request, Surface *surface, int delta);
 Future *cdp_stop_loading(Surface *surface);
 Future *cdp_catch_chooser(Surface *surface, bool on);
 Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths);
-Future *cdp_answer_dialog(Surface *surface, bool accept, const char *text);
 
 /* picture.c */
 Future *cdp_screenshot(Surface *surface, const Shot *shot);

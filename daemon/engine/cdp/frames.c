@@ -44,17 +44,24 @@ static void on_tree(void *session, json_t *reply) {
 }
 
 /* Enabling replays the state of each frame, so the tree must be known first. */
-void cdp_follow_frames(Session *session) {
+static void follow_frames(Session *session) {
         cdp_send_raw(session, "Page.getFrameTree", NULL, on_tree, session);
         cdp_post(session, "Page.setLifecycleEventsEnabled", json_pack("{sb}", "enabled", true));
         cdp_post(session, "Runtime.enable", NULL);
+}
+
+void cdp_follow_page(Session *session) {
+        cdp_post(session, "Page.enable", NULL);
+        follow_frames(session);
+        cdp_post(session, "Page.addScriptToEvaluateOnNewDocument",
+                 json_pack("{ss ss sb}", "source", page_script, "worldName", CDP_WORLD, "runImmediately", true));
 }
 
 /* A page that returns from the back/forward cache brings its frames along without a word. */
 static void follow_restored_frames(Surface *surface) {
         SESSION_FOREACH(session, surface) {
                 cdp_post(session, "Runtime.disable", NULL);
-                cdp_follow_frames(session);
+                follow_frames(session);
         }
 }
 

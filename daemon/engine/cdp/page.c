@@ -1,4 +1,4 @@
-/* What is asked of a tab as a whole: navigation, and the dialogs that it opens. */
+/* What is asked of a tab as a whole: navigation, and the file choosers and windows that it opens. */
 
 #include "engine/cdp/cdp.h"
 
@@ -98,20 +98,6 @@ Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths) {
                         json_pack("{sO sI}", "files", paths, "backendNodeId", json_get_integer(chooser, "node")), NULL);
 }
 
-Future *cdp_answer_dialog(Surface *surface, bool accept, const char *text) {
-        return send_to_tab(surface, "Page.handleJavaScriptDialog",
-                           json_pack("{sb ss*}", "accept", accept, "promptText", text));
-}
-
-static void on_dialog_opening(Session *session, json_t *params) {
-        surface_open_dialog(session->surface, json_get_text(params, "type"), json_get_text(params, "message"),
-                            json_get_text(params, "defaultPrompt"));
-}
-
-static void on_dialog_closed(Session *session, json_t *params) {
-        surface_end_dialog(session->surface, json_get_bool(params, "result"));
-}
-
 static void on_window_open(Session *session, json_t *params) {
         session->surface->popup_due_until = now() + WISH_LIFETIME;
         json_set_bool(session->surface->top->notes, "opensLink", false);
@@ -124,8 +110,6 @@ static void on_exception(Session *session, json_t *params) {
 }
 
 const EventHandler cdp_page_events[] = {
-        { "Page.javascriptDialogOpening", on_dialog_opening },
-        { "Page.javascriptDialogClosed", on_dialog_closed },
         { "Page.fileChooserOpened", on_chooser },
         { "Page.windowOpen", on_window_open },
         { "Runtime.exceptionThrown", on_exception },

@@ -3,10 +3,7 @@
 #include "engine/cdp/cdp.h"
 
 static void set_up_session(Session *session) {
-        cdp_post(session, "Page.enable", NULL);
-        cdp_follow_frames(session);
-        cdp_post(session, "Page.addScriptToEvaluateOnNewDocument",
-                 json_pack("{ss ss sb}", "source", page_script, "worldName", CDP_WORLD, "runImmediately", true));
+        cdp_follow_page(session);
         cdp_post(session, "Network.enable",
                  json_pack("{si si si}", "maxTotalBufferSize", 16 * BODY_MAX, "maxResourceBufferSize", BODY_MAX,
                            "maxPostDataSize", POSTED_MAX));

@@ -30,7 +30,7 @@ async function firstPaint() {
 
     if (window === top) {
         const due = (await animationFrame()) + PAINT_HOLDING;
-        for (let time = 0; time <= due && !hasPainted(); ) time = await animationFrame();
+        for (let time = 0; time <= due && !hasPainted();) time = await animationFrame();
         await animationFrame();
     } else if (document.readyState !== 'complete')
         await Promise.race([animationFrame(), new Promise((resolve) => addEventListener('load', resolve))]);
