@@ -15,6 +15,7 @@ import pytest
 from harness import Task, background, free_port, refused, wait_until
 from harness.browsers import debugging_port, fake_profile, plain_chromium
 from test_pictures import RED, block, look
+from test_viewer import Person, spot_of
 
 
 def open_pages(port):
@@ -54,8 +55,8 @@ def test_an_attached_browser_is_left_as_it_was(daemon, site, theirs):
 def test_input_waits_until_a_new_page_is_drawn(daemon, pages, theirs):
     def open_page(body):
         """A page with nothing to draw is held back for half a second, and any page until its styles are there."""
-        url = pages.add("<script>heard = ''; onclick = onkeydown = (event) => heard += event.key ?? '!'</script>" + body)
-        task.act("navigate", url=url, waitUntil="domcontentloaded", settle=False)
+        script = "<script>heard = ''; onclick = onkeydown = (event) => heard += event.key ?? '!'</script>"
+        task.act("navigate", url=pages.add(script + body), waitUntil="domcontentloaded", settle=False)
 
     task = daemon.task(endpoint=f"http://127.0.0.1:{theirs[0]}")
     daemon.task("in front", endpoint=f"http://127.0.0.1:{theirs[0]}")
@@ -75,14 +76,23 @@ def test_input_waits_until_a_new_page_is_drawn(daemon, pages, theirs):
         task.act("press", key="a", timeoutMs=300, settle=False)
 
 
-def test_a_screenshot_finds_its_element_in_a_zoomed_page(home, daemon, pages):
+def test_a_screenshot_and_a_person_find_an_element_in_a_zoomed_page(home, daemon, pages):
     directory = fake_profile(home.path / "zoomed")
     zoom = {"partition": {"default_zoom_level": {"x": math.log(2, 1.2)}}}
     (directory / "Default/Preferences").write_text(json.dumps(zoom))
-    with plain_chromium(home, directory, "--remote-debugging-port=0", "about:blank"):
-        task = daemon.task(endpoint=f"http://127.0.0.1:{debugging_port(directory)[0]}")
-        task.snapshot(pages.add(block("a", "red", 150, 60, "button")))
-        assert look(task, task.call("screenshot", ref="e1")["path"], (9, 9), (190, 90)) == [(200, 100), RED, RED]
+    with plain_chromium(home, directory, "--remote-debugging-port=0", "--force-device-scale-factor=1.5",
+                        "--window-size=1600,1200", "about:blank"):
+        endpoint = f"http://127.0.0.1:{debugging_port(directory)[0]}"
+        task = daemon.task(endpoint=endpoint)
+        task.snapshot(pages.add(block("a", "red", 150, 60, "button")
+                                + "<script>a.onclick = () => fetch('?zoomed')</script>"))
+        spot = spot_of(task, "a")
+        assert look(task, task.call("screenshot", ref="e1")["path"], (9, 9), (290, 140)) == [(300, 150), RED, RED]
+
+        person = Person(daemon.task(endpoint=endpoint), task)
+        person.takes_over()
+        person.points("click", spot)
+        wait_until(lambda: pages.seen("?zoomed"), "the click")
 
 
 def test_a_grid_gets_its_token_and_nobody_else_does(daemon, pages, theirs):

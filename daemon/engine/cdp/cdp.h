@@ -124,6 +124,8 @@ Future *cdp_catch_chooser(Surface *surface, bool on);
 Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths);
 
 /* picture.c */
+/* The profile's zoom for the page, from the reply to Page.getLayoutMetrics. */
+double cdp_zoom(const json_t *metrics);
 Future *cdp_screenshot(Surface *surface, const Shot *shot);
 Future *cdp_print(Surface *surface, const Paper *paper);
 

@@ -23,14 +23,17 @@ static void expose(const Exposure *exposure, double zoom) {
         cdp_send_part(exposure->session, "Page.captureScreenshot", params, exposure->future, NULL);
 }
 
+double cdp_zoom(const json_t *metrics) {
+        return json_get_number(json_object_get(json_object_get(metrics, "result"), "cssVisualViewport"), "zoom") ?: 1;
+}
+
 /* A clip is not in the page's pixels where the profile has a zoom for the site. */
 static void on_metrics(void *userdata, json_t *reply) {
         _cleanup_free_ Exposure *exposure = userdata;
-        const json_t *viewport = json_object_get(json_object_get(reply, "result"), "cssVisualViewport");
 
         if (!reply)
                 exposure->session = NULL;
-        expose(exposure, json_get_number(viewport, "zoom") ?: 1);
+        expose(exposure, cdp_zoom(reply));
         future_resolve(exposure->future, NULL);
 }
 
