@@ -191,6 +191,40 @@ def test_a_flood_without_end(new_task, pages, calm, script, enough):
     leaves(task, calm)
 
 
+ADD_FRAME = "document.body.appendChild(document.createElement('iframe'))"
+
+
+@soak
+@pytest.mark.parametrize("step", [ADD_FRAME, ADD_FRAME + ".remove()", "history.pushState(0, '', '?' + n)"],
+                         ids=["frames", "passing-frames", "history"])
+def test_a_flood_at_full_rate_holds_up_nobody_else(new_daemon, engine, pages, step):
+    def flood():
+        """Each turn of the page's loop takes a step. The page tells once it has done so for three seconds."""
+        task, signal = daemon.task(), pages.add("")
+        task.snapshot(pages.add("<body>"))
+        task.js(f"""() => {{ const {{ port1, port2 }} = window.channel = new MessageChannel(); let n = 0;
+            port1.onmessage = () => {{ port2.postMessage(n++); try {{ {step} }} catch {{}} }};
+            setTimeout(() => port2.postMessage(0), 50);
+            setTimeout(() => fetch('{signal}?flooding'), 3000) }}""")
+        wait_until(lambda: pages.seen(f"{signal.rpartition('/')[2]}?flooding"), "the flood")
+        return task
+
+    daemon = new_daemon(f"[browser]\ntype = {engine}\n")
+    flooding, other = flood(), daemon.task()
+    other.snapshot(pages.add(button("document.body.append('Done')")))
+    assert other.act("click", ref="e1")["diff"] == '+ "Done"'
+
+    waiting = background(flooding.act, "wait", expectText="never", timeoutMs=LONG)
+    wait_until(lambda: flooding.call("cancel") and waiting.done(), "the wait to be cancelled")
+    assert waiting.exception().code == "CANCELLED"
+    flooding.close()
+    assert [each["id"] for each in daemon.call("list_tasks")["tasks"]] == [other.id]
+    assert "Done" in other.snapshot()
+
+    flood()
+    assert daemon.call("shutdown")["browserClosed"]
+
+
 @soak
 def test_a_stream_that_may_not_be_stored_is_waited_for_while_it_flows(task, pages):
     def stream(parts):
