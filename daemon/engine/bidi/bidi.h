@@ -15,7 +15,7 @@ typedef struct Bidi {
         char *front; /* the tab that has the focus */
         unsigned n_opening;
         json_t *windows; /* of the tabs that have appeared while any is being opened, by id */
-        unsigned n_moves;
+        unsigned n_moves, n_downloads;
         /* By context, the latest event of each kind from those that may yet turn out to be ours. */
         json_t *early;
         bool headless;
@@ -73,8 +73,19 @@ void bidi_release_tab(Surface *surface);
 /* film.c */
 void bidi_film(Surface *surface, bool on);
 
+/* flood.c: the first takes the parameters of network.beforeRequestSent. */
+void bidi_count_request(Frame *frame, const json_t *params);
+void bidi_discount_request(Frame *frame, const char *id);
+
+/* mute.c */
+void bidi_hear_tab(Surface *surface);
+void bidi_stop_hearing_tab(Surface *surface);
+void bidi_count_message(Surface *surface, const char *text);
+
 /* frames.c: whether an event or result belongs to the navigation that has not committed yet. */
 bool bidi_is_navigation(const Frame *frame, const json_t *params);
+/* For every request, since it may be the only news of a navigation that a dialog has held up. */
+void bidi_resume_navigation(Frame *frame, const json_t *params);
 
 /* network.c */
 void bidi_on_download(Engine *engine, Frame *frame, json_t *params);
@@ -95,6 +106,8 @@ Future *bidi_permit(Engine *engine, const char *context, const char *origin, con
 
 /* record.c: it hears of an event before its handler does. */
 extern const BidiHandler bidi_record_events[];
+/* Adds an entry of our own to the tab's console. */
+void bidi_tell(Surface *surface, const char *level, const char *text);
 void bidi_collect_bodies(Engine *engine);
 Future *bidi_read_body(Engine *engine, const char *id, const json_t *facts, bool posted);
 /* Those of a request or a response, as an object. */
@@ -117,6 +130,7 @@ int bidi_traverse(Request *request, Surface *surface, int delta);
 Future *bidi_stop_loading(Surface *surface);
 Future *bidi_answer_chooser(Surface *surface, json_t *chooser, json_t *paths);
 Future *bidi_answer_dialog(Surface *surface, bool accept, const char *text);
+void bidi_drop_orphaned_dialog(Surface *surface);
 
 /* picture.c */
 Future *bidi_screenshot(Surface *surface, const Shot *shot);
@@ -126,6 +140,8 @@ Future *bidi_print(Surface *surface, const Paper *paper);
 Future *bidi_preload_scripts(Engine *engine);
 /* For a document that began without them, or unheard. It is announced as any other. */
 void bidi_install_scripts(Frame *frame);
+/* The parameters of script.evaluate, in the world of the page script. */
+json_t *bidi_sandbox_params(const Frame *frame, const char *expression);
 /* The parameters of script.callFunction, for a function of the page script. Takes the array of arguments. */
 json_t *bidi_call_params(const Frame *frame, const char *function, json_t *arguments);
 Future *bidi_call_script(Frame *frame, const char *function, json_t *arguments);
@@ -136,11 +152,17 @@ Future *bidi_list_listeners(Frame *frame, json_t *handle);
 int bidi_link_frame(Request *request, Frame *frame);
 Future *bidi_find_roots(Frame *frame);
 int bidi_expose_roots(Request *request, Frame *frame, json_t *roots);
+/* The input is a node with its sharedId. */
+Future *bidi_replace_files(Frame *frame, const json_t *input, json_t *paths);
 int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths);
 
 /* value.c: plain JSON from a RemoteValue, or NULL if it holds a cycle. A value can hold another many times over,
  * so the bytes that it would take as text come out of *room. If that is used up, the result is NULL too. */
 json_t *bidi_unwrap(json_t *remote, size_t *room);
+/* A string with a character for each byte. */
+json_t *bidi_latin1(const char *bytes);
+/* The string of a BytesValue. What is no UTF-8 comes in Base64, and is read as Latin-1. */
+json_t *bidi_bytes_as_text(const json_t *bytes);
 
 /* chain.c: the actions of input.performActions, or NULL if a key cannot be expressed. */
 json_t *bidi_chain(Bidi *bidi, const InputEvent *events, size_t n);

@@ -37,14 +37,7 @@ static json_t *from_bytes(const char *text) {
 
 /* It takes a name in the same way. */
 static json_t *with_name_as_bytes(json_t *cookie) {
-        _cleanup_(text_clear) Text name = {};
-
-        for (const unsigned char *p = (const unsigned char *) json_get_text(cookie, "name"); *p; p++)
-                if (*p < 0x80)
-                        text_printf(&name, "%c", *p);
-                else
-                        text_printf(&name, "%c%c", 0xc0 | *p >> 6, 0x80 | (*p & 0x3f));
-        json_set_string(cookie, "name", text_string(&name));
+        json_object_set_new(cookie, "name", bidi_latin1(json_get_text(cookie, "name")));
         return cookie;
 }
 

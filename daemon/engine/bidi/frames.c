@@ -15,6 +15,8 @@ static void set_document(Frame *frame, const char *token) {
 
 static void commit(Frame *frame, const char *url) {
         json_object_del(frame->notes, "navigation");
+        json_object_del(frame->notes, "questioned");
+        json_object_del(frame->notes, "load");
         frame_commit(frame, url, true);
 }
 
@@ -27,9 +29,10 @@ static void on_document(Frame *frame, const json_t *news) {
                 return;
         if (!asked && !isempty(url)) {
                 frame_remove_children(frame);
+                bidi_drop_orphaned_dialog(frame->surface);
                 commit(frame, url);
                 json_set_bool(frame->notes, "heralded", true);
-                if (json_get_bool(news, "errorPage")) /* which fires no load event */
+                if (json_get_bool(news, "loaded"))
                         frame->phase = LOAD_FINISHED;
         }
         json_set_bool(frame->notes, "sameOrigin", json_get_bool(news, "sameOrigin"));
@@ -62,12 +65,27 @@ static bool is_loadable(const char *url) {
         return false;
 }
 
-static void on_started(Frame *frame, json_t *params) {
-        if (!is_loadable(json_get_string(params, "url")))
-                return;
+static void start_navigation(Frame *frame, const json_t *params) {
         json_set_string(frame->notes, "navigation", json_get_text(params, "navigation"));
         frame_start_navigation(frame);
         frame->surface->crashed = false;
+}
+
+/* One that the page asks about is told of with the question, without an address, and not again after the answer. */
+static void on_started(Frame *frame, json_t *params) {
+        const char *url = json_get_string(params, "url");
+
+        if (!url)
+                json_set_string(frame->notes, "questioned", json_get_text(params, "navigation"));
+        else if (is_loadable(url))
+                start_navigation(frame, params);
+}
+
+void bidi_resume_navigation(Frame *frame, const json_t *params) {
+        if (streq(json_get_string(frame->notes, "questioned"), json_get_text(params, "navigation"))) {
+                json_object_del(frame->notes, "questioned");
+                start_navigation(frame, params);
+        }
 }
 
 /* A document that takes over the window of the frame's first one runs no preload script. */

@@ -1,6 +1,59 @@
 // WebDriver BiDi cannot address a document, only a frame, and keeps quiet about some of what a page does. This runs
 // beside the page script and makes up for both. It names each document by a token that every call must bring, and reports
 // wishes for a navigation or a tab, native drags, and steps through the history from one fragment to another.
+// It also restrains a page that floods the browser (flood.c), and prepares one for a picture (picture.c).
+
+/** Nothing suspends a page, so this takes its thread, in turns that grow for as long as the brake is on. */
+function makeBrake() {
+    let timer = 0;
+
+    /** @param {number} ms */
+    function hold(ms) {
+        for (const until = performance.now() + ms; performance.now() < until;);
+        timer = setTimeout(hold, 0, Math.min(4 * ms, 1000));
+    }
+
+    return (/** @type {boolean} */ on) => {
+        if (on) timer ||= setTimeout(hold, 0, 16);
+        else (clearTimeout(timer), (timer = 0));
+    };
+}
+
+/** A policy outlasts its element. */
+function cutOff() {
+    const policy = document.createElement('meta');
+    policy.httpEquiv = 'Content-Security-Policy';
+    policy.content = "default-src data: blob: 'unsafe-inline' 'unsafe-eval'";
+    document.head?.appendChild(policy).remove();
+}
+
+/** A picture is cut to the root element's extent, which in quirks mode need not reach as far down as the page does. */
+function makeStretcher() {
+    /** @type {Animation | undefined} */
+    let stretching;
+
+    return (/** @type {number} */ height) => {
+        const root = document.documentElement;
+        stretching?.cancel();
+        if (document.compatMode === 'BackCompat' && root.scrollHeight < height)
+            stretching = root.animate({ minHeight: `${height}px` }, { fill: 'forwards' });
+    };
+}
+
+/**
+ * Each entry of the history costs the thread that serves all tabs tens of milliseconds, and past Firefox's own limit each call
+ * sends it an error. So a page gets 100 at once, and then 10 a second.
+ * It may replace five times as many, since sound pages do that for every key.
+ */
+function makePacer() {
+    const credit = 10000;
+    let spentUntil = 0;
+
+    return (/** @type {string} */ type) => {
+        spentUntil = Math.max(spentUntil, performance.now()) + (type === 'replace' ? 20 : 100);
+        while (performance.now() < spentUntil - credit);
+    };
+}
 
 /** @param {(message: string) => void} send */
 function makeHerald(send) {
@@ -19,9 +72,14 @@ function makeHerald(send) {
 
     const onDrag = (/** @type {Event} */ event) => event.isTrusted && tell({ dragging: true });
     const onPop = (/** @type {Event} */ event) => event.isTrusted && tell({ traversed: location.href });
-    const onNavigate = (/** @type {any} */ event) => event.destination.sameDocument || tell({ wish: 'navigation' });
+    const pace = makePacer();
+    const onNavigate = (/** @type {any} */ event) =>
+        event.destination.sameDocument ? pace(event.navigationType) : tell({ wish: 'navigation' });
 
     return {
+        brake: makeBrake(),
+        cutOff,
+        stretch: makeStretcher(),
         serves: (/** @type {string} */ expected) => named === document && token === expected,
 
         /** @param {boolean} asked by the daemon, rather than run at the start of the document */
@@ -32,9 +90,11 @@ function makeHerald(send) {
             addEventListener('dragenter', onDrag, true);
             addEventListener('popstate', onPop, true);
             Reflect.get(window, 'navigation')?.addEventListener('navigate', onNavigate);
-            // An error page goes by the address that failed.
-            const errorPage = /^about:\w*(error|blocked)/.test(document.documentURI);
-            tell({ token, asked, url: location.href, errorPage, sameOrigin: frameElement !== null });
+            // No load event is told of an error page, which goes by the address that failed, nor of a blank tab.
+            const loaded =
+                /^about:\w*(error|blocked)/.test(document.documentURI) ||
+                (window === top && document.readyState === 'complete');
+            tell({ token, asked, url: location.href, loaded, sameOrigin: frameElement !== null });
         },
     };
 }

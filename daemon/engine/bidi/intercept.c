@@ -66,13 +66,31 @@ static json_t *string_value(const char *text) {
         return json_pack("{ss ss}", "type", "string", "value", text);
 }
 
-static json_t *list_headers(json_t *headers) {
+/* A header that stays as it was keeps its bytes. Firefox refuses a value with blanks at its ends. */
+static json_t *header_value(const json_t *request, const char *name, const json_t *value) {
+        JSON_FOREACH(header, json_object_get(request, "headers")) {
+                json_t *bytes = json_object_get(header, "value");
+                _cleanup_json_ json_t *text =
+                        streq(json_get_string(header, "name"), name) ? bidi_bytes_as_text(bytes) : NULL;
+
+                if (json_equal(text, value))
+                        return json_incref(bytes);
+        }
+
+        const char *start = json_string_value(value) + strspn(json_string_value(value), " \t");
+        size_t length = strlen(start);
+        while (length > 0 && strchr(" \t", start[length - 1]))
+                length--;
+        return json_pack("{ss ss%}", "type", "string", "value", start, length);
+}
+
+static json_t *list_headers(const json_t *request, json_t *headers) {
         json_t *list = headers ? json_array() : NULL, *value;
         const char *name;
 
         json_object_foreach(headers, name, value)
-                json_array_append_new(
-                        list, json_pack("{ss so}", "name", name, "value", string_value(json_string_value(value))));
+                json_array_append_new(list,
+                                      json_pack("{ss so}", "name", name, "value", header_value(request, name, value)));
         return list;
 }
 
@@ -87,12 +105,12 @@ static void on_held(Engine *engine, Surface *surface, const json_t *request) {
                 bidi_post(engine, "network.provideResponse",
                           json_pack("{ss sI ss so so}", "request", id, "statusCode",
                                     json_get_integer(verdict, "status"), "reasonPhrase", MOCK_PHRASE, "headers",
-                                    list_headers(json_object_get(verdict, "headers")), "body",
+                                    list_headers(NULL, json_object_get(verdict, "headers")), "body",
                                     string_value(json_get_text(verdict, "body"))));
         else
                 bidi_post(engine, "network.continueRequest",
                           json_pack("{ss so*}", "request", id, "headers",
-                                    list_headers(json_object_get(verdict, "headers"))));
+                                    list_headers(request, json_object_get(verdict, "headers"))));
 }
 
 static void on_challenge(Engine *engine, Surface *surface, const json_t *request, const json_t *response) {

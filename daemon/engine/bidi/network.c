@@ -8,6 +8,8 @@ static void on_request(Frame *frame, json_t *params) {
         bool data = isempty(destination) &&
                     STR_IN_SET(json_get_string(request, "initiatorType"), "fetch", "xmlhttprequest");
 
+        bidi_resume_navigation(frame, params);
+        bidi_count_request(frame, params);
         if (data || STR_IN_SET(destination, "script", "style", "iframe", "frame"))
                 surface_emit(frame->surface, &(SurfaceEvent){
                                                      .type = SURFACE_REQUEST_STARTED,
@@ -20,24 +22,27 @@ static void on_request(Frame *frame, json_t *params) {
 static void on_finished(Frame *frame, json_t *params) {
         const char *id = json_get_text(json_object_get(params, "request"), "request");
 
+        bidi_discount_request(frame, id);
         surface_emit(frame->surface, &(SurfaceEvent){ .type = SURFACE_REQUEST_ENDED, .id = id });
+}
+
+/* Where the server only confirms the cached copy, Firefox tells of that answer and not of the copy's. */
+static unsigned status_of_page(const json_t *params) {
+        const json_t *response = json_object_get(params, "response");
+        _cleanup_json_ json_t *asked = bidi_headers(json_object_get(params, "request"));
+        json_int_t status = json_get_integer(response, "status");
+
+        if (status == 304 && (headers_get(asked, "If-None-Match") || headers_get(asked, "If-Modified-Since")))
+                return 200;
+        return startswith(json_get_string(response, "url"), "http") ? status : 0;
 }
 
 static void on_response(Frame *frame, json_t *params) {
         const json_t *response = json_object_get(params, "response");
 
         if (bidi_is_navigation(frame, params))
-                frame->status =
-                        startswith(json_get_string(response, "url"), "http") ? json_get_integer(response, "status") : 0;
+                frame->status = status_of_page(params);
         else if (startswith(json_get_string(response, "mimeType"), "text/event-stream"))
-                on_finished(frame, params);
-}
-
-/* A redirect completes, and then starts again under the same id. */
-static void on_completed(Frame *frame, json_t *params) {
-        json_int_t status = json_get_integer(json_object_get(params, "response"), "status");
-
-        if (status / 100 != 3 || status == 304)
                 on_finished(frame, params);
 }
 
@@ -54,21 +59,38 @@ static void on_failed(Frame *frame, json_t *params) {
 }
 
 const BidiHandler bidi_network_events[] = {
-        { "network.beforeRequestSent", on_request },
-        { "network.responseStarted", on_response },
-        { "network.responseCompleted", on_completed },
-        { "network.fetchError", on_failed },
-        {},
+        { "network.beforeRequestSent", on_request },  { "network.responseStarted", on_response },
+        { "network.responseCompleted", on_finished }, /* a redirect that is followed starts again at once */
+        { "network.fetchError", on_failed },          {},
 };
+
+/* Of the running downloads from this source, the one with the file's name, or else the oldest. */
+static const char *find_download(const Engine *engine, const char *source, const char *file) {
+        const char *id, *found = NULL;
+        json_t *notes;
+
+        json_object_foreach(engine->downloads, id, notes) {
+                const char *name = json_get_string(json_object_get(notes, "facts"), "name");
+
+                if (startswith(id, source) && (!found || (file && streq(basename(file), name))))
+                        found = id;
+        }
+        return found;
+}
 
 /* The frame is NULL unless it is ours. A download has no id; one from a link's attribute has no navigation either. */
 void bidi_on_download(Engine *engine, Frame *frame, json_t *params) {
         const char *url = json_get_text(params, "url");
-        _cleanup_free_ char *id =
-                xasprintf("%s %jx", json_get_text(params, "navigation"), (uintmax_t) hash_bytes(url, strlen(url)));
+        const char *file = json_get_string(params, "filepath");
+        _cleanup_free_ char *source =
+                xasprintf("%s %s %jx ", json_get_text(params, "context"), json_get_text(params, "navigation"),
+                          (uintmax_t) hash_bytes(url, strlen(url)));
+        bool ends = json_get_string(params, "status");
+        _cleanup_free_ char *id = ends ? xstrdup(find_download(engine, source, file) ?: "")
+                                       : xasprintf("%s%u", source, ((Bidi *) engine)->n_downloads++);
 
-        if (json_get_string(params, "status")) {
-                download_end(engine, id, json_get_string(params, "filepath"));
+        if (ends) {
+                download_end(engine, id, file);
                 return;
         }
         if (frame && (bidi_is_navigation(frame, params) || frame->navigating_until != FOREVER))

@@ -72,9 +72,7 @@ int bidi_traverse(Request *request, Surface *surface, int delta) {
 }
 
 Future *bidi_stop_loading(Surface *surface) {
-        return bidi_send(surface->engine, "script.evaluate",
-                         json_pack("{ss sb s{ss ss}}", "expression", "stop()", "awaitPromise", false, "target",
-                                   "context", surface->id, "sandbox", BIDI_SANDBOX));
+        return bidi_send(surface->engine, "script.evaluate", bidi_sandbox_params(surface->top, "stop()"));
 }
 
 static void on_chooser(Frame *frame, json_t *params) {
@@ -82,10 +80,8 @@ static void on_chooser(Frame *frame, json_t *params) {
 }
 
 Future *bidi_answer_chooser(Surface *surface, json_t *chooser, json_t *paths) {
-        const char *input = json_get_text(json_object_get(chooser, "element"), "sharedId");
-
-        return bidi_send_to(surface_find_frame(surface, json_get_string(chooser, "context")), "input.setFiles",
-                            json_pack("{sO s{ss}}", "files", paths, "element", "sharedId", input));
+        return bidi_replace_files(surface_find_frame(surface, json_get_string(chooser, "context")),
+                                  json_object_get(chooser, "element"), paths);
 }
 
 Future *bidi_answer_dialog(Surface *surface, bool accept, const char *text) {
@@ -94,6 +90,7 @@ Future *bidi_answer_dialog(Surface *surface, bool accept, const char *text) {
 }
 
 static void on_dialog_opened(Frame *frame, json_t *params) {
+        json_set_string(frame->surface->top->notes, "asker", frame->id);
         surface_open_dialog(frame->surface, json_get_text(params, "type"), json_get_text(params, "message"),
                             json_get_text(params, "defaultValue"));
 }
@@ -102,10 +99,17 @@ static void on_dialog_closed(Frame *frame, json_t *params) {
         surface_end_dialog(frame->surface, json_get_bool(params, "accepted"));
 }
 
+/* Its closing is told only after its frame has gone. */
+void bidi_drop_orphaned_dialog(Surface *surface) {
+        if (surface->dialog.type && !surface_find_frame(surface, json_get_string(surface->top->notes, "asker")))
+                surface_close_dialog(surface);
+}
+
 static void on_log(Frame *frame, json_t *params) {
         if (streq(json_get_string(params, "type"), "javascript") && streq(json_get_string(params, "level"), "error"))
                 surface_emit(frame->surface,
                              &(SurfaceEvent){ .type = SURFACE_PAGE_ERROR, .text = json_get_text(params, "text") });
+        bidi_count_message(frame->surface, json_get_text(params, "text"));
 }
 
 const BidiHandler bidi_page_events[] = {

@@ -1,6 +1,19 @@
+#include <math.h>
+
 #include "engine/bidi/bidi.h"
 
 #define CENTIMETRE 10
+
+static void stretch(Frame *top, double height) {
+        _cleanup_free_ char *expression = xasprintf("herald.stretch(%.0f)", ceil(height));
+
+        bidi_post(engine_of(top), "script.evaluate", bidi_sandbox_params(top, expression));
+}
+
+static void on_captured(const Errand *errand, json_t *reply) {
+        stretch(errand->frame, 0);
+        reply_decode(errand->future, reply);
+}
 
 Future *bidi_screenshot(Surface *surface, const Shot *shot) {
         const Box *area = &shot->area;
@@ -9,11 +22,18 @@ Future *bidi_screenshot(Surface *surface, const Shot *shot) {
         if (shot->quality)
                 json_object_set_new(params, "format",
                                     json_pack("{ss sf}", "type", "image/jpeg", "quality", shot->quality / 100.0));
-        if (area->width > 0)
-                json_object_set_new(params, "clip",
-                                    json_pack("{ss sf sf sf sf}", "type", "box", "x", area->x, "y", area->y, "width",
-                                              area->width, "height", area->height));
-        return bidi_send_to(surface->top, "browsingContext.captureScreenshot", params);
+        if (area->width <= 0)
+                return bidi_send_to(surface->top, "browsingContext.captureScreenshot", params);
+
+        Future *future = future_new();
+        json_set_string(params, "context", surface->id);
+        json_object_set_new(params, "clip",
+                            json_pack("{ss sf sf sf sf}", "type", "box", "x", area->x, "y", area->y, "width",
+                                      area->width, "height", area->height));
+        stretch(surface->top, area->y + area->height);
+        bidi_send_errand("browsingContext.captureScreenshot", params,
+                         (Errand){ on_captured, surface->top, future, NULL });
+        return future;
 }
 
 Future *bidi_print(Surface *surface, const Paper *paper) {

@@ -43,15 +43,22 @@ static void on_log(Frame *frame, json_t *params) {
                 surface_emit(frame->surface, &(SurfaceEvent){ .type = SURFACE_CONSOLE, .record = record });
 }
 
+void bidi_tell(Surface *surface, const char *level, const char *text) {
+        _cleanup_json_ json_t *record = json_pack("{ss ss+}", "level", level, "text", "browseruse: ", text);
+
+        surface_emit(surface, &(SurfaceEvent){ .type = SURFACE_CONSOLE, .record = record });
+}
+
 json_t *bidi_headers(const json_t *message) {
         json_t *headers = json_object();
 
         JSON_FOREACH(header, json_object_get(message, "headers")) {
                 const char *name = json_get_text(header, "name"), *earlier = json_get_string(headers, name);
-                const char *value = json_get_text(json_object_get(header, "value"), "value");
+                _cleanup_json_ json_t *value = bidi_bytes_as_text(json_object_get(header, "value"));
 
                 json_object_set_new(headers, name,
-                                    earlier ? json_sprintf("%s\n%s", earlier, value) : json_string(value));
+                                    earlier ? json_sprintf("%s\n%s", earlier, json_string_value(value))
+                                            : json_incref(value));
         }
         return headers;
 }

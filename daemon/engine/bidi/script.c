@@ -22,6 +22,10 @@ static json_t *aim_at_sandbox(json_t *params, const Frame *frame) {
         return params;
 }
 
+json_t *bidi_sandbox_params(const Frame *frame, const char *expression) {
+        return aim_at_sandbox(json_pack("{ss}", "expression", expression), frame);
+}
+
 Future *bidi_preload_scripts(Engine *engine) {
         json_t *params = installation(false);
 
@@ -175,13 +179,23 @@ int bidi_expose_roots(Request *request, Frame *frame, json_t *roots) {
         return hand_over(request, frame, roots, "adoptRoot", NULL);
 }
 
+/* Firefox takes files of the same names and sizes for those that the input has, and ignores them. */
+Future *bidi_replace_files(Frame *frame, const json_t *input, json_t *paths) {
+        _cleanup_json_ json_t *element = json_pack("{ss}", "sharedId", json_get_text(input, "sharedId"));
+
+        if (frame)
+                bidi_post(engine_of(frame), "script.callFunction",
+                          aim_at_sandbox(json_pack("{ss s[O]}", "functionDeclaration",
+                                                   "(input) => { input.value = '' }", "arguments", element),
+                                         frame));
+        return bidi_send_to(frame, "input.setFiles", json_pack("{sO sO}", "files", paths, "element", element));
+}
+
 int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths) {
         _cleanup_json_ json_t *input = NULL;
 
         int r = bidi_share_node(request, frame, node, &input);
         if (r < 0)
                 return r;
-        return future_await(
-                request, bidi_send_to(frame, "input.setFiles", json_pack("{sO sO}", "files", paths, "element", input)),
-                "the page to take the files", NULL);
+        return future_await(request, bidi_replace_files(frame, input, paths), "the page to take the files", NULL);
 }

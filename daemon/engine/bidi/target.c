@@ -22,6 +22,7 @@ static Surface *new_tab(Bidi *bidi, const char *id, const char *window) {
         replace_string(&surface->top->url, "about:blank");
         surface->top->phase = LOAD_FINISHED;
         json_set_string(surface->top->notes, "window", window);
+        bidi_hear_tab(surface);
         return surface;
 }
 
@@ -39,6 +40,28 @@ static Surface *find_opener(Bidi *bidi, const json_t *info) {
         return wishing;
 }
 
+static void on_popup_opened(const Errand *errand, json_t *reply) {
+        Frame *top = errand->frame;
+
+        if (top->surface && top->navigating_until != FOREVER &&
+            json_get_bool(json_object_get(json_object_get(reply, "result"), "result"), "value"))
+                top->navigating_until = MIN(top->navigating_until, now() + top->surface->engine->lag);
+        future_resolve(errand->future, NULL);
+}
+
+/* Every popup begins blank, and its navigation is told only once it has a process, which can take a while. One with an
+ * opener has that one's process, and its timers stand still until window.open() has started any navigation. */
+static void expect_navigation(Frame *top) {
+        _cleanup_future_ Future *future = future_new();
+
+        if (top->navigating_until == FOREVER || !streq(top->url, "about:blank"))
+                return;
+        top->navigating_until = now() + 4 * WISH_LIFETIME;
+        bidi_send_errand("script.evaluate",
+                         bidi_sandbox_params(top, "new Promise((done) => setTimeout(done, 0, opener !== null))"),
+                         (Errand){ on_popup_opened, top, future, NULL });
+}
+
 static void place_tab(Bidi *bidi, const char *id, const json_t *info) {
         const char *window = json_get_text(info, "clientWindow");
         Surface *opener = find_opener(bidi, info);
@@ -46,10 +69,9 @@ static void place_tab(Bidi *bidi, const char *id, const json_t *info) {
         if (opener) {
                 Surface *popup = new_tab(bidi, id, window);
 
-                /* Its navigation is told only once it has a process, which can take a while. */
-                popup->top->navigating_until = now() + 4 * WISH_LIFETIME;
                 surface_adopt_popup(opener, popup);
                 catch_up(bidi, popup->top);
+                expect_navigation(popup->top);
         } else if (!bidi->home_window) { /* subscribing tells of the tabs that are there */
                 bidi->home = xstrdup(id);
                 bidi->home_window = xstrdup(window);
@@ -76,9 +98,12 @@ void bidi_on_destroyed(Bidi *bidi, const char *context) {
         json_object_del(bidi->early, context ?: "");
         if (streq(context, bidi->home))
                 replace_string(&bidi->home, NULL);
-        if (frame && frame->parent)
+        if (frame && frame->parent) {
+                Surface *surface = frame->surface;
+
                 frame_remove(frame);
-        else if (frame)
+                bidi_drop_orphaned_dialog(surface);
+        } else if (frame)
                 bidi_release_tab(frame->surface);
 }
 
@@ -137,24 +162,48 @@ int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface
         return 0;
 }
 
-static Future *send_close(Engine *engine, const char *id) {
-        return bidi_send(engine, "browsingContext.close", json_pack("{ss}", "context", id));
+typedef struct Closing {
+        Engine *engine;
+        char id[];
+} Closing;
+
+static void decode_absence(Future *future, json_t *reply) {
+        future_resolve(future, json_boolean(bidi_lost_document(reply)));
 }
 
-/* Firefox fails to close a window that is still opening, and does not tell when it is ready. */
-static int insist_on_closing(Request *request, void *userdata) {
-        _cleanup_(surface_unrefp) Surface *popup = userdata;
+/* The value says whether the tab was gone already. */
+static Future *send_close(Engine *engine, const char *id) {
+        Future *future = future_new();
 
-        while (request_wait(request, &popup->changed, now() + CLOSE_PAUSE, "the popup to close") >= 0 && popup->engine)
-                future_unref(send_close(popup->engine, popup->id));
+        engine_send(engine, bidi_message("browsingContext.close", json_pack("{ss}", "context", id)), NULL, future,
+                    decode_absence);
+        return future;
+}
+
+/* Firefox fails to close a window that is still opening, and does not tell when it is ready. So whatever it answers, a
+ * close is repeated until it no longer knows the tab. */
+static int insist_on_closing(Request *request, void *userdata) {
+        _cleanup_free_ Closing *closing = userdata;
+        _cleanup_(engine_unrefp) Engine *engine = closing->engine;
+
+        while (!engine->gone) {
+                _cleanup_json_ json_t *gone = NULL;
+
+                int r = request_wait(request, &engine->ended, now() + CLOSE_PAUSE, "a tab to close");
+                if (r >= 0)
+                        r = future_await(request, send_close(engine, closing->id), "a tab to close", &gone);
+                if (r < 0 || json_is_true(gone))
+                        return engine->gone ? 0 : r;
+        }
         return 0;
 }
 
 Future *bidi_close_tab(Engine *engine, const char *id) {
-        Surface *surface = engine_find_surface(engine, id);
+        Closing *closing = xmalloc(sizeof(Closing) + strlen(id) + 1);
 
-        if (surface && surface->opener_id && !surface->top->document)
-                request_spawn(CLOSE_PATIENCE, insist_on_closing, surface_ref(surface));
+        closing->engine = engine_ref(engine);
+        memcpy(closing->id, id, strlen(id) + 1);
+        request_spawn(CLOSE_PATIENCE, insist_on_closing, closing);
         return send_close(engine, id);
 }
 
@@ -162,6 +211,7 @@ void bidi_release_tab(Surface *surface) {
         if (!surface->engine)
                 return;
         bidi_stop_intercepting(surface);
+        bidi_stop_hearing_tab(surface);
         surface_close(surface);
 }
 

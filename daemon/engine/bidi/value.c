@@ -1,5 +1,7 @@
 /* BiDi gives each value with its type. This makes of it the JSON that Chromium would have given. */
 
+#include <libwebsockets.h>
+
 #include "engine/bidi/bidi.h"
 
 /* The punctuation and digits of a value, roughly. */
@@ -77,4 +79,26 @@ json_t *bidi_unwrap(json_t *remote, size_t *room) {
         json_decref(state.seen);
         *room = state.room;
         return value;
+}
+
+json_t *bidi_latin1(const char *bytes) {
+        _cleanup_(text_clear) Text text = {};
+
+        for (const unsigned char *p = (const unsigned char *) bytes; *p; p++)
+                if (*p < 0x80)
+                        text_printf(&text, "%c", *p);
+                else
+                        text_printf(&text, "%c%c", 0xc0 | *p >> 6, 0x80 | (*p & 0x3f));
+        return json_text(text_string(&text));
+}
+
+json_t *bidi_bytes_as_text(const json_t *bytes) {
+        const char *value = json_get_text(bytes, "value");
+
+        if (!streq(json_get_string(bytes, "type"), "base64"))
+                return json_string(value);
+
+        int size = (int) strlen(value) + 4;
+        _cleanup_free_ char *decoded = xmalloc(size);
+        return bidi_latin1(lws_b64_decode_string(value, decoded, size) > 0 ? decoded : "");
 }
