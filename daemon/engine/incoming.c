@@ -80,16 +80,21 @@ bool incoming_has_begun(const Incoming *incoming, const char *id) {
         return faccessat(incoming->fd, file, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+/* Without its name the file cannot become a completed download, whatever the browser goes on to do. */
+static void choke(int directory, const char *file, uint64_t size) {
+        _cleanup_close_ int fd = openat(directory, file, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+
+        if (fd < 0 || unlinkat(directory, file, 0) < 0 || ftruncate(fd, 0) < 0 || ftruncate(fd, (off_t) size) < 0)
+                log_debug("Cannot stop a download: %m.");
+}
+
 void incoming_choke(const Incoming *incoming, const char *name, uint64_t size) {
         _cleanup_free_ struct dirent **entries = NULL;
 
         for (int i = scandirat(incoming->fd, ".", &entries, NULL, NULL); i-- > 0;) {
                 _cleanup_free_ struct dirent *entry = entries[i];
-                _cleanup_close_ int fd = is_part_of(entry->d_name, name) ? openat(incoming->fd, entry->d_name,
-                                                                                  O_WRONLY | O_NOFOLLOW | O_CLOEXEC)
-                                                                         : -1;
 
-                if (fd >= 0 && (ftruncate(fd, 0) < 0 || ftruncate(fd, (off_t) size) < 0))
-                        log_debug("Cannot stop a download: %m.");
+                if (is_part_of(entry->d_name, name))
+                        choke(incoming->fd, entry->d_name, size);
         }
 }

@@ -5,15 +5,14 @@
 
 #include "base/files.h"
 
-/* An unfinished file counts by its blocks, since incoming_choke() makes it long and empty. */
-static Room count(const char *path, bool unfinished) {
+static Room count(const char *path) {
         _cleanup_(closedirp) DIR *directory = opendir(path);
         Room room = {};
         struct stat st;
 
         for (const struct dirent *entry; directory && room.n_files < ROOM_FILES_MAX && (entry = readdir(directory));)
                 if (fstatat(dirfd(directory), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode)) {
-                        room.bytes += unfinished ? st.st_blocks * S_BLKSIZE : st.st_size;
+                        room.bytes += st.st_size;
                         room.n_files++;
                 }
         return room;
@@ -29,14 +28,14 @@ void room_update(Room *room, const char *directory) {
         struct timespec changed = last_change(directory);
 
         if (changed.tv_sec != room->changed.tv_sec || changed.tv_nsec != room->changed.tv_nsec) {
-                *room = count(directory, false);
+                *room = count(directory);
                 room->changed = changed;
         }
 }
 
 const char *room_find_lack(Room *room, const char *directory, const char *incoming) {
         room_update(room, directory);
-        if (room->n_files >= ROOM_FILES_MAX || (room->bytes + count(incoming, true).bytes) >> 30 >= ROOM_GIB_MAX)
+        if (room->n_files >= ROOM_FILES_MAX || (room->bytes + count(incoming).bytes) >> 30 >= ROOM_GIB_MAX)
                 return "directory";
         return disk_can_spare(directory, 0) ? NULL : "disk";
 }

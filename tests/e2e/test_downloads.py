@@ -157,3 +157,32 @@ def test_a_full_directory_refuses_new_downloads_and_loses_none(task, pages):
     finally:
         filler.unlink()
     assert kept.read_text() == Path(fetch(small)["path"]).read_text() == "kept"
+
+
+def test_stopping_a_download_spares_another_of_its_name(task, pages):
+    def halves(release):
+        def respond(handler):
+            handler.answer(b"a" * 100_000, headers={**attachment("twin.bin"), "Content-Length": 100_001})
+            release.wait(PATIENCE)
+            handler.wfile.write(b"b")
+
+        return pages.route(respond)
+
+    first, second = threading.Event(), threading.Event()
+    filler = Path(task.call("downloads")["directory"]) / "filler"
+    try:
+        with filler.open("wb") as file:
+            file.truncate(256 << 30)
+        task.act("navigate", url=halves(first), settle=False)
+        with refused("LIMIT_EXCEEDED"):
+            task.call("downloads", wait=True)
+        filler.unlink()
+        task.act("navigate", url=halves(second), settle=False)
+        with refused("TIMEOUT"):  # the first is stopped again and again meanwhile
+            task.call("downloads", wait=True, timeoutMs=500)
+    finally:
+        filler.unlink(missing_ok=True)
+        first.set()
+        second.set()
+    assert Path(task.call("downloads", wait=True)["path"]).read_bytes() == b"a" * 100_000 + b"b"
+    wait_until(lambda: not list(filler.parent.glob(".incoming/*")), "the refused file to go")
