@@ -90,6 +90,16 @@ static int check_request_headers(Request *request, json_t *headers) {
         return 0;
 }
 
+/* Of the settings, only the time zone is left for the browser to judge. */
+static int change_settings(Request *request, TabSet *set, json_t *settings) {
+        int r = emulation_change(request, set, settings);
+
+        if (r != -ERROR_INVALID_PARAMS || !json_object_get(request->params, "timezone"))
+                return r;
+        return request_fail(request, ERROR_INVALID_PARAMS, "%s timezone takes an IANA name, such as Europe/Berlin.",
+                            request->error.message);
+}
+
 int command_emulate(Request *request, Task *task) {
         TabSet *set = task->tabs;
         bool reset = json_get_bool(request->params, "reset");
@@ -104,7 +114,7 @@ int command_emulate(Request *request, Task *task) {
         if (r >= 0 && (permissions || headers))
                 r = site_origin(request, set, json_get_string(request->params, "origin"), "origin", &origin);
         if (r >= 0)
-                r = emulation_change(request, set, settings);
+                r = change_settings(request, set, settings);
         if (r < 0)
                 return r;
 

@@ -9,9 +9,11 @@ static Regex function_head = { .source = "^\\s*(async\\s*)?((\\([^()]*\\)|[[:aln
 
 /* Matches whatever may be more than one expression. */
 static Regex statements = {
-        .source = "[;\n\r]|^\\s*($|[{/]|(async|class|const|do|for|function|if|let|switch|throw|try|"
+        .source = "[;\n\r]|^\\s*($|[{/]|(async|class|const|do|for|function|if|let|return|switch|throw|try|"
                   "var|while|with|debugger)\\b)",
 };
+
+static Regex function_words = { .source = "\\b(await|return)\\b" };
 
 /* The value of statements can be had only through eval, which browsers allow a debugger whatever the page's policy. */
 #define EVAL                                                                                                           \
@@ -72,6 +74,17 @@ static int find_frame(Request *request, Tab *tab, Frame **ret) {
         return script_await(request, frame, FOREVER);
 }
 
+/* A common first try. Browsers word their complaint differently. */
+static void advise_function(Request *request) {
+        const char *code = json_get_text(request->params, "expression");
+
+        if (strstr(request->error.message, "SyntaxError") && regex_finds(&function_words, code) &&
+            !regex_finds(&function_head, code))
+                error_format(&request->error, ERROR_SCRIPT_ERROR,
+                             "%s For return and await, write a function: async () => { ...; return value }",
+                             request->error.message);
+}
+
 static int run(Request *request, Tab *tab, Frame *frame, const Element *element) {
         _cleanup_free_ char *source = source_of(request->params, element);
         json_t *result;
@@ -84,6 +97,8 @@ static int run(Request *request, Tab *tab, Frame *frame, const Element *element)
         json_array_clear(tab->set->errors);
         if (r >= 0)
                 json_object_set_new(request->data, "result", result);
+        if (r == -ERROR_SCRIPT_ERROR)
+                advise_function(request);
         if (r >= 0 || r == -ERROR_SCRIPT_ERROR || r == -ERROR_LIMIT_EXCEEDED)
                 request->status = ACTION_COMPLETED;
         else if (r == -ERROR_POLICY_DENIED)

@@ -112,6 +112,8 @@ static bool is_waiting(const Instance *instance, const ConfigKey *key, const cha
 
         if (key->effect == EFFECT_RESTART)
                 return differs(instance->reloads.first_settings, config->settings, name);
+        if (!launch)
+                return false;
         if (key->type == &value_directories)
                 return instance->reloads.file_dirs.n > 0;
         /* The settings do not show them. */
@@ -140,8 +142,7 @@ static char *list_waiting(const Instance *instance, Effect effect, json_t *names
 }
 
 char *reload_describe_waiting(const Instance *instance, json_t *names) {
-        _cleanup_free_ char *browser =
-                instance->reloads.launch ? list_waiting(instance, EFFECT_NEXT_BROWSER, names) : NULL;
+        _cleanup_free_ char *browser = list_waiting(instance, EFFECT_NEXT_BROWSER, names);
         _cleanup_free_ char *restart = list_waiting(instance, EFFECT_RESTART, names);
         Text text = {};
 

@@ -37,7 +37,7 @@ def test_settings_reach_later_tabs_popups_and_frames_of_one_task(new_task, pages
             task.call("emulate", colorScheme="dark")
 
     assert task.call("emulate", **settings) == {"settings": settings}
-    with refused("INVALID_PARAMS"):
+    with refused("INVALID_PARAMS", "Europe/Berlin"):
         task.call("emulate", locale="fr", timezone="Mars/Olympus")
     with refused("INVALID_PARAMS", "language tag"):
         task.call("emulate", locale="de_DE.UTF-8")

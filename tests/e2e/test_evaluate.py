@@ -44,6 +44,9 @@ def test_results_keep_their_values(task, pages):
 
 
 def test_failures_are_reported(task, pages):
+    for code in "return 1", "await fetch('/')":
+        with refused("SCRIPT_ERROR", "SyntaxError", "write a function"):
+            task.js(code)
     task.snapshot(pages.add("<script>eval = () => {}</script>"))
     with refused("SCRIPT_ERROR", "missing is not defined", status="completed"):
         task.js("missing()")
