@@ -43,14 +43,13 @@ function makeStretcher() {
 /**
  * Each entry of the history costs the thread that serves all tabs tens of milliseconds, and past Firefox's own limit each call
  * sends it an error. So a page gets 100 at once, and then 10 a second.
- * It may replace five times as many, since sound pages do that for every key.
  */
 function makePacer() {
-    const credit = 10000;
+    const [turn, credit] = [100, 10000];
     let spentUntil = 0;
 
-    return (/** @type {string} */ type) => {
-        spentUntil = Math.max(spentUntil, performance.now()) + (type === 'replace' ? 20 : 100);
+    return () => {
+        spentUntil = Math.max(spentUntil, performance.now()) + turn;
         while (performance.now() < spentUntil - credit);
     };
 }
@@ -74,7 +73,7 @@ function makeHerald(send) {
     const onPop = (/** @type {Event} */ event) => event.isTrusted && tell({ traversed: location.href });
     const pace = makePacer();
     const onNavigate = (/** @type {any} */ event) =>
-        event.destination.sameDocument ? pace(event.navigationType) : tell({ wish: 'navigation' });
+        event.destination.sameDocument ? pace() : tell({ wish: 'navigation' });
 
     return {
         brake: makeBrake(),
