@@ -55,7 +55,7 @@ def test_the_frames_of_a_tab(task, pages):
     for first in range(1, 1011, 101):
         task.js("""(first) => { for (let i = first; i < first + 101; i++) {
             const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), { height: 40 }));
-            frame.contentDocument?.body.insertAdjacentHTML('beforeend', `<button onclick="this.remove()">${i}</button>`);
+            frame.contentDocument?.body.insertAdjacentHTML('beforeend', `<button onclick=this.remove()>${i}</button>`);
         } }""", args=[first], timeoutMs=LONG)
     text = wait_until(lambda: (text := task.snapshot(maxChars=0, timeoutMs=LONG)).count("button") >= 1000 and text,
                       "the frames")
