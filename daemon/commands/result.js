@@ -27,7 +27,7 @@ async function plainResult(result) {
     }
 
     /** @type {(source: any, keys: Iterable<string>, read?: (key: string) => unknown) => object} */
-    function record(source, keys, read = (key) => source[key]) {
+    function record(source, keys, read = (/** @type {string} */ key) => source[key]) {
         const copy = Object.create(null);
         copies.set(source, copy);
         for (const key of keys) copy[key] = plain(read(key));

@@ -46,7 +46,8 @@ function takeFocus(element) {
 
 /**
  * @param {Element} element
- * @returns {Refusal | {formatted: boolean, maxLength: number, empty: boolean, boxed: boolean, secret: boolean}}
+ * @returns {Refusal | {formatted: boolean, maxLength: number, empty: boolean, boxed: boolean, secret: boolean,
+ *     passwordNames: string[]}}
  */
 function inspectField(element) {
     const field = fieldOf(element);
