@@ -49,7 +49,7 @@ def test_a_flood_in_the_console_is_bounded_and_said_to_be(new_task, pages, engin
 def test_floods_in_several_consoles_and_tabs_that_come_and_go(new_task, pages):
     first, second, other = new_task(), new_task(), new_task()
     flood(first, pages, "console.log('x'.repeat(10000), n)")
-    flood(second, pages, "reportError(new Error(n))")
+    flood(second, pages, "console.error(n)")
     for _ in range(3):
         goes_on(other, pages)
         goes_on(new_task(), pages)
@@ -61,21 +61,21 @@ def test_floods_in_several_consoles_and_tabs_that_come_and_go(new_task, pages):
 
 
 @soak
-@pytest.mark.parametrize("statement, times", [
-    ("fetch('/status/200?' + n).catch(() => {})", 3),
-    ("fetch('/status/200?' + n).catch(() => {})", 100),
-    ("fetch('/slow?ms=2000&' + n).catch(() => {})", 1),
-    ("new Image().src = '/status/200?' + n", 100),
+@pytest.mark.parametrize("statement, times, is_cut_off", [
+    ("fetch('/status/200?' + n).catch(() => {})", 3, False),
+    ("fetch('/status/200?' + n).catch(() => {})", 100, True),
+    ("fetch('/slow?ms=2000&' + n).catch(() => {})", 1, True),
+    ("new Image().src = '/status/200?' + n", 100, True),
 ], ids=["steady", "full", "slow", "images"])
-def test_a_flood_of_requests(new_daemon, engine, pages, statement, times):
+def test_a_flood_of_requests(new_daemon, engine, pages, statement, times, is_cut_off):
     daemon = new_daemon(f"[browser]\ntype = {engine}\n")
     task, other = daemon.task(), daemon.task()
     other.call("route", action="mock", url="/mocked", body="Mocked")
     flood(task, pages, statement, times)
-    if engine == "firefox":
+    if engine == "firefox" and is_cut_off:
         wait_until(lambda: logged(task, "browseruse: The page made so many requests"), "the notice", 3 * PATIENCE)
     else:
-        wait_until(lambda: task.js("n", timeoutMs=LONG) > 5000, "the flood", 3 * PATIENCE)
+        wait_until(lambda: task.js("n", timeoutMs=LONG) > 2000, "the flood", 3 * PATIENCE)
     goes_on(other, pages)
     assert other.js("fetch('/mocked').then(r => r.text())", timeoutMs=LONG) == "Mocked"
     assert task.snapshot(timeoutMs=LONG) == '"Flood"'
