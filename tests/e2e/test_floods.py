@@ -31,6 +31,7 @@ def goes_on(task, pages):
     assert wait_until(lambda: len(levels()) >= 2 and levels(), "its messages") == ["log", "error"]
 
 
+@soak
 def test_a_flood_in_the_console_is_bounded_and_said_to_be(new_task, pages, engine):
     task, other = new_task(), new_task()
     flood(task, pages, "console.log('line', n)")

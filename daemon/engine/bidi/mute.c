@@ -2,7 +2,7 @@
  * much is muted for a while. Firefox keeps the latest messages of a document, and tells them on the next subscription.
  *
  * A subscription to all tabs allows no exception, so while any tab is muted, each of the others has one of its own.
- * The notes of a top frame hold that one's id, "muted", and "loggedUntil". */
+ * The notes of a top frame hold that one's id, "muted", "heardAt" and "loggedUntil". */
 
 #include "engine/bidi/bidi.h"
 
@@ -89,16 +89,19 @@ void bidi_stop_hearing_tab(Surface *surface) {
         unsubscribe(surface);
 }
 
-/* A new document is heard at once. */
-static int sit_out(Request *request, void *userdata) {
+static usec_t muted_until(const Surface *surface) {
+        return (usec_t) json_get_integer(surface->top->notes, "heardAt") + MUTE_TIME;
+}
+
+/* The time counts from the last of the messages that were under way. A new document is heard at once. */
+static void sit_out(void *userdata) {
         _cleanup_(surface_unrefp) Surface *surface = userdata;
         uint64_t document = surface->top->document;
 
-        while (surface->engine && surface->top->document == document && now() < request->deadline)
-                condition_wait(&surface->changed, request->deadline);
+        while (surface->engine && surface->top->document == document && now() < muted_until(surface))
+                condition_wait(&surface->changed, muted_until(surface));
         if (surface->engine)
                 unmute(surface);
-        return 0;
 }
 
 void bidi_count_message(Surface *surface, const char *text) {
@@ -107,11 +110,12 @@ void bidi_count_message(Surface *surface, const char *text) {
                        MESSAGE_TIME * (1 + strlen(text) / BYTES_PER_MESSAGE);
 
         json_set_integer(notes, "loggedUntil", (json_int_t) until);
+        json_set_integer(notes, "heardAt", (json_int_t) now());
         if (until < now() + CREDIT || is_muted(surface))
                 return;
         mute(surface);
         bidi_tell(surface, "warning",
                   "The page logs so much that it holds up all of Firefox. Its messages of the next few seconds come "
                   "late, and only the latest of them.");
-        request_spawn(MUTE_TIME, sit_out, surface_ref(surface));
+        fiber_spawn(sit_out, surface_ref(surface));
 }
