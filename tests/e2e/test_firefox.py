@@ -265,3 +265,27 @@ def test_a_crashed_page_says_so_and_can_be_left(home, new_daemon, pages):
 
     wait_until(has_crashed, "the crash to be noticed")
     assert task.act("navigate", url=url)["diff"] == '"Alive"'
+
+
+@pytest.mark.soak
+def test_firefox_does_not_remember_every_request_for_ever(new_daemon, pages):
+    def load(task, body):
+        task.snapshot(pages.add(body))
+        return [each["id"] for each in task.call("network")["requests"] if each["type"] == "document"][-1]
+
+    def body_of(task, number):
+        return task.call("network", request=number).get("responseBody")
+
+    def crowd(n):
+        busy.js(f"""async () => {{ for (let i = 0; i < {n}; i += 20) await Promise.all(
+                    Array.from({{ length: 20 }}, () => fetch('/status/200').then(r => r.text()))) }}""", timeoutMs=300000)
+
+    daemon = new_daemon(FIREFOX)
+    quiet, busy = daemon.task(), daemon.task()
+    load(busy, "")
+    first = load(quiet, "first")
+    crowd(5200)
+    second = load(quiet, "second")
+    assert body_of(quiet, first) == "first"
+    crowd(5000)
+    assert (body_of(quiet, first), body_of(quiet, second)) == (None, "second")

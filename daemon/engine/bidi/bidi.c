@@ -68,6 +68,8 @@ void bidi_replay_early(Bidi *bidi, const char *context) {
 static void bidi_free(Engine *engine) {
         Bidi *bidi = (Bidi *) engine;
 
+        future_unref(bidi->collectors[0]);
+        future_unref(bidi->collectors[1]);
         json_decref(bidi->early);
         json_decref(bidi->windows);
         free(bidi->home);

@@ -15,7 +15,8 @@ typedef struct Bidi {
         char *front; /* the tab that has the focus */
         unsigned n_opening;
         json_t *windows; /* of the tabs that have appeared while any is being opened, by id */
-        unsigned n_moves, n_downloads;
+        unsigned n_moves, n_downloads, n_requests;
+        Future *collectors[2]; /* the replies that name them, the older first */
         /* By context, the latest event of each kind from those that may yet turn out to be ours. */
         json_t *early;
         bool headless;
@@ -108,10 +109,13 @@ Future *bidi_permit(Engine *engine, const char *context, const char *origin, con
 extern const BidiHandler bidi_record_events[];
 /* Adds an entry of our own to the tab's console. */
 void bidi_tell(Surface *surface, const char *level, const char *text);
-void bidi_collect_bodies(Engine *engine);
-Future *bidi_read_body(Engine *engine, const char *id, const json_t *facts, bool posted);
 /* Those of a request or a response, as an object. */
 json_t *bidi_headers(const json_t *message);
+
+/* bodies.c */
+void bidi_collect_bodies(Engine *engine);
+void bidi_count_body(Engine *engine);
+Future *bidi_read_body(Engine *engine, const char *id, const json_t *facts, bool posted);
 
 /* intercept.c */
 void bidi_hear_challenges(Engine *engine);

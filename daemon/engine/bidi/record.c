@@ -91,6 +91,7 @@ static void on_request(Frame *frame, json_t *params) {
         const json_t *request = json_object_get(params, "request");
         double time = json_get_number(params, "timestamp");
 
+        bidi_count_body(engine_of(frame));
         emit(frame, params,
              json_pack("{ss ss ss so sf sf sb}", "url", json_get_text(request, "url"), "method",
                        json_get_text(request, "method"), "type", type_of(params), "requestHeaders",
@@ -130,24 +131,3 @@ const BidiHandler bidi_record_events[] = {
         { "network.fetchError", on_failed },
         {},
 };
-
-void bidi_collect_bodies(Engine *engine) {
-        bidi_post(engine, "network.addDataCollector",
-                  json_pack("{s[ss] si}", "dataTypes", "request", "response", "maxEncodedDataSize", BODY_MAX));
-}
-
-static void decode_body(Future *future, json_t *reply) {
-        const json_t *bytes = json_object_get(json_object_get(reply, "result"), "bytes");
-
-        future_resolve(future, bytes ? record_body(json_get_text(bytes, "value"),
-                                                   streq(json_get_string(bytes, "type"), "base64"))
-                                     : NULL);
-}
-
-Future *bidi_read_body(Engine *engine, const char *id, const json_t *facts, bool posted) {
-        Future *future = future_new();
-        json_t *params = json_pack("{ss ss}", "request", id, "dataType", posted ? "request" : "response");
-
-        engine_send(engine, bidi_message("network.getData", params), NULL, future, decode_body);
-        return future;
-}
