@@ -1,19 +1,11 @@
 /* Firefox writes lasting cookies as they come. Session cookies it writes only with its session: after a tab has
- * changed, and once it is idle, which busy tasks never let it be. So they are also read out, and handed over. */
+ * changed, and once it is idle, which busy tasks never let it be. So they are read out, and handed over. */
 
 #include "engine/bidi/bidi.h"
 
 /* Firefox lists all its cookies or none, so the pause grows with their number. */
 #define PAUSE (500 * MSEC)
 #define PAUSE_PER_COOKIE (MSEC / 2)
-
-/* The first tab is no task's, so a change to it shows nowhere. */
-static void prompt_session_save(Bidi *bidi) {
-        if (bidi->home)
-                bidi_post(&bidi->engine, "script.evaluate",
-                          json_pack("{ss s{ss} sb}", "expression", "location.replace('about:blank#' + Date.now())",
-                                    "target", "context", bidi->home, "awaitPromise", false));
-}
 
 /* Returns their number. */
 static size_t hand_over_cookies(Engine *engine) {
@@ -35,10 +27,8 @@ static void save_while_changing(void *userdata) {
         while (TAKE(bidi->logins_changed, false)) {
                 size_t n = hand_over_cookies(engine);
 
-                if (engine->gone)
-                        break;
-                prompt_session_save(bidi);
-                condition_wait(&engine->ended, now() + PAUSE + n * PAUSE_PER_COOKIE);
+                if (!engine->gone)
+                        condition_wait(&engine->ended, now() + PAUSE + n * PAUSE_PER_COOKIE);
         }
         bidi->saving_logins = false;
 }
