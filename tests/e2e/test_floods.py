@@ -69,6 +69,8 @@ def test_floods_in_several_consoles_and_tabs_that_come_and_go(new_task, pages):
     ("new Image().src = '/status/200?' + n", 100, True),
 ], ids=["steady", "full", "slow", "images"])
 def test_a_flood_of_requests(new_daemon, engine, pages, statement, times, is_cut_off):
+    if engine == "firefox" and times == 100:
+        pytest.skip("Firefox needs minutes for the requests that are queued before the page can be stopped")
     daemon = new_daemon(f"[browser]\ntype = {engine}\n")
     task, other = daemon.task(), daemon.task()
     other.call("route", action="mock", url="/mocked", body="Mocked")

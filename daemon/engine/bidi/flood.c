@@ -2,8 +2,8 @@
  * bound, far faster than it gets through them. So a document whose requests reach that thread late is slowed down until
  * it has caught up, and one that goes too far loses the network. The herald does both.
  *
- * An order waits behind the requests that were made before it. That is why the brake, which does no harm, comes on the
- * first sign: by the time that a limit is seen to be passed, nothing would get through for minutes.
+ * An order waits behind the requests that were made before it, so the brake comes well before the limits. At full rate
+ * even that is too late; but any earlier, it would make a sound page with 200 images take twice as long.
  *
  * The notes of a frame hold "load", an object that lasts as long as the document. */
 
@@ -14,7 +14,7 @@
 #define REQUESTS_MAX 5000
 
 /* A request counts as late only among so many open ones. Those with no longer gap between them are one run. */
-#define CROWD 64
+#define CROWD 300
 #define LATE_MS 100
 #define RUN_GAP (10 * SEC)
 
