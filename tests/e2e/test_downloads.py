@@ -159,6 +159,19 @@ def test_a_full_directory_refuses_new_downloads_and_loses_none(task, pages):
     assert kept.read_text() == Path(fetch(small)["path"]).read_text() == "kept"
 
 
+@pytest.mark.soak
+def test_a_directory_of_too_many_files_refuses_new_downloads(new_daemon, engine, pages):
+    task = new_daemon(f"[browser]\ntype = {engine}\n").task()
+    directory, url = Path(task.call("downloads")["directory"]), pages.add("last", headers=attachment("last.txt"))
+    for number in range(99_999):
+        (directory / str(number)).touch()
+    task.act("navigate", url=url, settle=False)
+    assert Path(task.call("downloads", wait=True)["path"]).read_text() == "last"
+    task.act("navigate", url=url, settle=False)
+    with refused("LIMIT_EXCEEDED", "100000 files"):
+        task.call("downloads", wait=True)
+
+
 def test_stopping_a_download_spares_another_of_its_name(task, pages):
     def halves(release):
         def respond(handler):

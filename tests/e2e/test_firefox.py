@@ -278,7 +278,8 @@ def test_firefox_does_not_remember_every_request_for_ever(new_daemon, pages):
 
     def crowd(n):
         busy.js(f"""async () => {{ for (let i = 0; i < {n}; i += 20) await Promise.all(
-                    Array.from({{ length: 20 }}, () => fetch('/status/200').then(r => r.text()))) }}""", timeoutMs=300000)
+                    Array.from({{ length: 20 }}, () => fetch('/status/200').then(r => r.text()))) }}""",
+                timeoutMs=300000)
 
     daemon = new_daemon(FIREFOX)
     quiet, busy = daemon.task(), daemon.task()

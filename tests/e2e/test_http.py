@@ -299,6 +299,13 @@ def test_the_socket_unit_starts_the_service():
     run("systemctl", "--user", "stop", f"{unit}.service")
     assert web.post("list_tasks").status == 200
 
+    ini = Path.home() / f".config/browseruse/{port}.conf"
+    ini.write_text("[http]\nenabled = false\n")
+    run("systemctl", "--user", "stop", f"{unit}.service")
+    with pytest.raises(ConnectionError):
+        web.get("/health")
+    ini.unlink()
+
     run("systemctl", "--user", "stop", f"{unit}.socket", f"{unit}.service")
     with socket.create_server(("127.0.0.1", port)):
         run("systemctl", "--user", "start", f"{unit}.service")

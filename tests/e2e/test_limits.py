@@ -186,3 +186,25 @@ def test_refs_that_no_snapshot_shows(task, pages):
     with refused("STALE_ELEMENT", "no longer there"):
         task.act("click", ref="e1")
     task.act("click", ref="e500000")
+
+
+@pytest.mark.soak
+def test_the_size_of_an_export(new_task, pages):
+    task = new_task(profile="sandbox")
+    for host in "127.0.0.1", "localhost":
+        task.snapshot(pages.add("", host=host))
+        task.js("void (localStorage.bulk = 'x'.repeat(4e6))")
+    with refused("LIMIT_EXCEEDED", "7 MiB", "fewer origins"):
+        task.call("storage", action="export")
+    assert len(task.call("storage", action="export", origins=[pages.url()])["state"]["origins"]) == 1
+
+
+@pytest.mark.soak
+def test_the_size_of_a_har_file(task, pages, engine):
+    if engine == "firefox":
+        pytest.skip("Firefox keeps no more bodies than fit")
+    script = pages.add("//" + "x" * 900_000, headers={"Content-Type": "text/javascript"})
+    task.snapshot(pages.add("".join(f"<script src='{script}?{i}'></script>" for i in range(40))))
+    with refused("LIMIT_EXCEEDED", "32 MB", "Narrow"):
+        task.call("network", har=True)
+    assert task.call("network", har=True, url="?1")["count"] == 11

@@ -45,7 +45,7 @@ static int on_client(sd_event_source *source, int listener, uint32_t events, voi
         _cleanup_close_ int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         HttpServer *server = userdata;
 
-        if (fd < 0 || !make_room(server))
+        if (fd < 0 || server->instance->http_problem || !make_room(server))
                 return 0;
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
         server->vhost = server->vhost ?: http_vhost_new();
@@ -91,15 +91,10 @@ static int make_token(Instance *instance, bool keep, Error *error) {
         return 0;
 }
 
-static int open_listener(HttpServer *server, Error *error) {
-        const Config *config = server->instance->config;
-        bool inherited = sd_listen_fds(true) > 0;
-        _cleanup_close_ int fd = inherited ? SD_LISTEN_FDS_START : -1;
+static int open_listener(HttpServer *server, bool inherited, Error *error) {
+        _cleanup_close_ int fd =
+                inherited ? SD_LISTEN_FDS_START : listen_on_loopback(server->instance->config->port, error);
 
-        if (!config->http_enabled)
-                return error_set(error, ERROR_UNSUPPORTED, "enabled is false in the section [http]");
-        if (!inherited)
-                fd = listen_on_loopback(config->port, error);
         if (fd < 0)
                 return fd;
         if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
@@ -109,21 +104,28 @@ static int open_listener(HttpServer *server, Error *error) {
         TAKE_FD(fd);
         /* Without descriptors accept() fails, and the socket stays readable. */
         sd_event_source_set_ratelimit(server->listener, 100 * MSEC, 1000);
-        return make_token(server->instance, inherited, error);
+        return 0;
 }
 
+/* systemd's socket takes connections even while HTTP is off, so they are still accepted, and closed. */
 HttpServer *http_server_new(Instance *instance) {
+        bool enabled = instance->config->http_enabled, inherited = sd_listen_fds(true) > 0;
         _cleanup_(error_clear) Error error = {};
         HttpServer *server = NEW(HttpServer);
 
         server->instance = instance;
         TAILQ_INIT(&server->peers);
-        if (open_listener(server, &error) < 0) {
-                log_fields(instance->config->http_enabled ? LOG_WARNING : LOG_INFO, NULL, "HTTP is off: %s.",
-                           error.message);
-                instance->http_problem = TAKE_PTR(error.message);
+
+        int r = enabled || inherited ? open_listener(server, inherited, &error) : 0;
+        if (r >= 0)
+                r = enabled ? make_token(instance, inherited, &error)
+                            : error_set(&error, ERROR_UNSUPPORTED, "enabled is false in the section [http]");
+        if (r >= 0)
+                return server;
+        log_fields(enabled ? LOG_WARNING : LOG_INFO, NULL, "HTTP is off: %s.", error.message);
+        instance->http_problem = TAKE_PTR(error.message);
+        if (!inherited)
                 http_server_stop(server);
-        }
         return server;
 }
 
