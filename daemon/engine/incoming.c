@@ -80,11 +80,11 @@ bool incoming_has_begun(const Incoming *incoming, const char *id) {
         return faccessat(incoming->fd, file, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-/* Without its name the file cannot become a completed download, whatever the browser goes on to do. */
+/* Firefox does not always append, and then it goes on. So the file keeps its name, to be emptied again and again. */
 static void choke(int directory, const char *file, uint64_t size) {
         _cleanup_close_ int fd = openat(directory, file, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
 
-        if (fd < 0 || unlinkat(directory, file, 0) < 0 || ftruncate(fd, 0) < 0 || ftruncate(fd, (off_t) size) < 0)
+        if (fd < 0 || ftruncate(fd, 0) < 0 || ftruncate(fd, (off_t) size) < 0)
                 log_debug("Cannot stop a download: %m.");
 }
 

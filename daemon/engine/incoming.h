@@ -28,6 +28,6 @@ void incoming_discard(const Incoming *incoming, const char *name);
 /* Whether Chromium has made the file of a download. Cancelled sooner, it may make it afterwards, and leave it. */
 bool incoming_has_begun(const Incoming *incoming, const char *id);
 /* Makes Firefox, which has no command for it, give up the download of this name. It appends to the partial file, and
- * may write no file beyond a size: the file is emptied, and stretched to that size. No other
- * download has that name meanwhile, since Firefox holds it with an empty file and numbers the next. */
+ * may write no file beyond a size: the file is emptied, and stretched to that size. No other download has that name
+ * meanwhile, since Firefox holds it with an empty file and numbers the next. */
 void incoming_choke(const Incoming *incoming, const char *name, uint64_t size);

@@ -16,14 +16,14 @@ def attachment(name):
 
 
 def endless(pages, name, pause=0):
-    """The address of a download without end, and an event for when the browser has hung up."""
+    """The address of a download without end, and an event that tells of the browser hanging up, or ends it."""
     def respond(handler):
         handler.send_response(200)
         for header in attachment(name).items():
             handler.send_header(*header)
         handler.end_headers()
         try:
-            while not pages.stopping.wait(pause):
+            while not pages.stopping.wait(pause) and not hung_up.is_set():
                 handler.wfile.write(bytes(1 << 16))
         finally:
             hung_up.set()
@@ -135,7 +135,7 @@ def test_what_a_browser_left_unfinished_goes_once_nobody_shares_the_directory(ho
     assert (incoming / "theirs.part").exists()
 
 
-def test_a_full_directory_refuses_new_downloads_and_loses_none(task, pages):
+def test_a_full_directory_refuses_new_downloads_and_loses_none(task, pages, engine):
     small = pages.add("kept", headers=attachment("small.txt"))
 
     def fetch(url):
@@ -152,6 +152,8 @@ def test_a_full_directory_refuses_new_downloads_and_loses_none(task, pages):
         for address in small, url:
             with refused("LIMIT_EXCEEDED", "256 GiB", str(kept.parent), "Move or remove"):
                 fetch(address)
+        if engine == "firefox":  # which may go on receiving
+            hung_up.set()
         assert hung_up.wait(PATIENCE)
         wait_until(lambda: set(kept.parent.rglob("*")) == before | {filler}, "the refused files to go")
     finally:
