@@ -137,8 +137,9 @@ def test_a_page_that_reloads_without_end(new_task, pages, calm):
     wait_until(lambda: len(pages.seen(url.rpartition("/")[2])) > 3, "the reloads")
     others_go_on(new_task, task, calm)
     try:
-        leaves(task, calm)
-    except Refused as error:  # a reload can win the race
+        reply = task.act("navigate", url=calm, timeoutMs=LONG)
+        assert (reply["url"], reply["diff"]) in [(calm, '"Calm"'), (url, "")]  # a last reload can bring it back
+    except Refused as error:  # or win the race
         assert error.code == "NETWORK_ERROR", error
     assert task.call("close_tab", timeoutMs=LONG)["tabs"] == []
 
