@@ -169,8 +169,8 @@ typedef struct EngineOps {
 
         /* A new tab on about:blank, in a private context or with NULL in the profile. */
         int (*open_tab)(Request *request, Engine *engine, const char *context, Surface **ret);
-        /* By id, so that it also works for a tab that was released. Asks no leave of the page. */
-        Future *(*close_tab)(Engine *engine, const char *id);
+        /* Only for engine_close_tab(). The value says whether the tab was gone already. */
+        Future *(*try_closing)(Engine *engine, const char *id);
         /* Stops following a tab, and leaves it open. */
         void (*release_tab)(Surface *surface);
         Future *(*activate_tab)(Surface *surface);
@@ -268,6 +268,9 @@ void engine_unref(Engine *engine);
 DEFINE_CLEANUP(Engine *, engine_unref)
 /* Drops the connection, without calling on_gone. All surfaces close, and all that is sent later fails. */
 void engine_disconnect(Engine *engine);
+/* By id, so that it also works for a tab that was released. Asks no leave of the page. The future is done once the
+ * browser has been asked, which can be before the tab is gone. */
+Future *engine_close_tab(Engine *engine, const char *id);
 
 Surface *surface_ref(Surface *surface);
 void surface_unref(Surface *surface);

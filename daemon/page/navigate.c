@@ -146,7 +146,8 @@ static int arrive(Request *request, Tab *tab, Departure departure, bool aborts_c
         return give_up(request, tab, r);
 }
 
-/* An HTTP error or an answer without content is a status to report, and a download is a result. */
+/* An HTTP error or an answer without content is a status to report, and a download is a result. Firefox also blames a
+ * navigation that arrives for the end of one that the page had under way. */
 static int explain_failure(Request *request, Tab *tab, Departure departure, const char *url, const char *reason) {
         const Frame *top = tab->surface->top;
 
@@ -157,6 +158,8 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
                 json_set_integer(request->data, "status", top->status);
                 return 0;
         }
+        if (top->n_commits != departure.n_commits && streq(top->url, url) && (top->status || top->failure))
+                return arrive(request, tab, departure, false);
         return fail_network(request, tab, url, reason);
 }
 

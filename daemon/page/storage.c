@@ -6,7 +6,7 @@ void storage_visit_clear(StorageVisit *visit) {
         Engine *engine = visit->set->engine;
 
         if (visit->spare)
-                future_unref(engine->ops->close_tab(engine, visit->spare->id));
+                future_unref(engine_close_tab(engine, visit->spare->id));
         surface_unref(TAKE_PTR(visit->spare));
 }
 

@@ -95,7 +95,7 @@ static void ask_to_close(TabSet *set) {
         permissions_revoke(set);
         save_logins_if_due(set);
         TAILQ_FOREACH(tab, &set->tabs, set_link)
-                future_unref(set->engine->ops->close_tab(set->engine, tab->surface->id));
+                future_unref(engine_close_tab(set->engine, tab->surface->id));
         if (set->context)
                 future_unref(set->engine->ops->close_context(set->engine, set->context));
         replace_string(&set->context, NULL);

@@ -31,7 +31,7 @@ static void on_popup(Tab *opener, Surface *surface) {
         TAILQ_FOREACH(tab, &set->tabs, set_link)
                 n++;
         if (n >= TABS_MAX) {
-                future_unref(tab_ops(opener)->close_tab(set->engine, surface->id));
+                future_unref(engine_close_tab(set->engine, surface->id));
                 return;
         }
         tab = tab_new(set, surface);
@@ -171,7 +171,7 @@ void tab_unref(Tab *tab) {
 int tab_close(Request *request, Tab *closing) {
         _cleanup_(tab_unrefp) Tab *tab = tab_ref(closing);
 
-        int r = tab_act(request, tab, tab_ops(tab)->close_tab(tab->set->engine, tab->surface->id), NULL);
+        int r = tab_act(request, tab, engine_close_tab(tab->set->engine, tab->surface->id), NULL);
         while (r >= 0 && tab->surface->engine)
                 r = request_wait(request, &tab->surface->changed, FOREVER, "the tab to close");
         return tab->surface->engine ? r : 0;

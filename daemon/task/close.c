@@ -13,7 +13,7 @@ static void keep_tabs(Instance *instance, TabSet *tabs) {
 
         instance->kept_tabs = tab_set_release(tabs);
         JSON_FOREACH(id, instance->browser->plan.headless ? earlier : NULL)
-                future_unref(engine->ops->close_tab(engine, json_string_value(id)));
+                future_unref(engine_close_tab(engine, json_string_value(id)));
 }
 
 /* Takes the reference of a removed task. Returns whether its pages stay open. */

@@ -11,6 +11,7 @@ import pytest
 
 from harness import background, free_port, refused, wait_until
 from harness.browsers import CHROMIUM, Gate, StandIn, browser_pid, browser_processes
+from harness.faults import start_reloading
 
 BY_PORT = "[browser]\ndebugPort = auto\n"
 
@@ -49,6 +50,15 @@ def test_ids_are_made_and_never_shared(shared, task):
     for method in "close", "cancel", "snapshot":
         with refused("TASK_NOT_FOUND", made[0]):
             shared.call(method, made[0])
+
+
+def test_close_leaves_no_tab_that_was_navigating(new_daemon, pages):
+    daemon = new_daemon(BY_PORT)
+    daemon.task().snapshot(stays := pages.add("Stays"))
+    for _ in range(8):
+        start_reloading(task := daemon.task(), pages)
+        task.close()
+    expect_pages(daemon, stays)
 
 
 def test_close_takes_its_own_tabs_and_the_last_keeps_them(new_daemon, pages):

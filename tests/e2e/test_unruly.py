@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import PATIENCE, Refused, background, refused, wait_until
+from harness.faults import start_reloading
 from harness.memory import assert_peak_below, reset_peak
 
 LONG = PATIENCE * 900
@@ -57,7 +58,7 @@ def test_a_loop_in_a_click_handler_costs_only_its_tab(new_task, pages, calm):
     with refused("TIMEOUT", "close_tab", status="not-started"):
         task.act("navigate", url=calm, timeoutMs=200)
     others_go_on(new_task, task, calm)
-    assert task.call("close_tab", timeoutMs=LONG)["tabs"] == []
+    assert task.call("close_tab", timeoutMs=20000)["tabs"] == []
     assert task.call("new_tab", url=calm, timeoutMs=LONG)["url"] == calm
 
 
@@ -131,17 +132,32 @@ def test_redirects_without_end_are_a_network_error(task, pages, calm):
     leaves(task, calm)
 
 
-def test_a_page_that_reloads_without_end(new_task, pages, calm):
-    task, url = new_task(), pages.add("<script>onload = () => location.reload()</script>") + "?again"
-    task.act("navigate", url=url, waitUntil="commit", settle=False)
-    wait_until(lambda: len(pages.seen(url.rpartition("/")[2])) > 3, "the reloads")
+def test_a_page_that_reloads_without_end_costs_only_its_tab(new_task, pages, calm):
+    task = new_task()
+    start_reloading(task, pages)
     others_go_on(new_task, task, calm)
-    try:
-        reply = task.act("navigate", url=calm, timeoutMs=LONG)
-        assert (reply["url"], reply["diff"]) in [(calm, '"Calm"'), (url, "")]  # a last reload can bring it back
-    except Refused as error:  # or win the race
-        assert error.code == "NETWORK_ERROR", error
-    assert task.call("close_tab", timeoutMs=LONG)["tabs"] == []
+
+
+@pytest.mark.soak_on_firefox
+def test_a_tab_closes_while_its_page_navigates(task, pages):
+    for _ in range(10):
+        start_reloading(task, pages)
+        assert task.call("close_tab", timeoutMs=LONG)["tabs"] == []
+        task.call("new_tab")
+
+
+@pytest.mark.soak_on_firefox
+def test_a_navigation_that_races_one_of_the_page_is_reported_truly(task, pages):
+    away = pages.route(lambda handler: handler.answer("Away", status=202))
+    for _ in range(20):
+        start_reloading(task, pages)
+        try:
+            reply = task.act("navigate", url=away, timeoutMs=LONG)
+            assert (reply["url"], reply["status"], reply["diff"]) == (away, 202, '"Away"')
+        except Refused as error:
+            assert error.code == "NETWORK_ERROR" and "navigated by itself" in error.message, error
+            task.call("close_tab", timeoutMs=LONG)
+            task.call("new_tab")
 
 
 def test_dialogs_without_end_end_with_their_tab(new_task, pages, calm):

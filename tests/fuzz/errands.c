@@ -58,7 +58,7 @@ static Future *begin(const char *name, Frame *frame) {
         ON("cookies", ops->get_cookies(engine, NULL));
         ON("screenshot", ops->screenshot(surface, &(Shot){}));
         ON("dialog", ops->answer_dialog(surface, true, NULL));
-        ON("close", ops->close_tab(engine, surface->id));
+        ON("close", ops->try_closing(engine, surface->id));
         ON("press", press(frame));
         ON("grip", ops->input(frame, &(InputEvent){ .type = INPUT_DOWN, .buttons = 1, .unaimed = true }, 1));
         ON("drop", ops->input(frame, &(InputEvent){ .type = INPUT_UP, .unaimed = true }, 1));

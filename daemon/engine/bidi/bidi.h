@@ -68,7 +68,7 @@ Future *bidi_size_new_tabs(Engine *engine, const char *context);
 int bidi_open_context(Request *request, Engine *engine, char **ret_id);
 Future *bidi_close_context(Engine *engine, const char *id);
 int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface **ret);
-Future *bidi_close_tab(Engine *engine, const char *id);
+Future *bidi_try_closing(Engine *engine, const char *id);
 void bidi_release_tab(Surface *surface);
 
 /* film.c */
@@ -88,7 +88,8 @@ bool bidi_is_navigation(const Frame *frame, const json_t *params);
 /* For every request, since it may be the only news of a navigation that a dialog has held up. */
 void bidi_resume_navigation(Frame *frame, const json_t *params);
 
-/* network.c */
+/* network.c: the first gives a frame that has just committed the status or failure of its address. */
+void bidi_recall_answer(Frame *frame);
 void bidi_on_download(Engine *engine, Frame *frame, json_t *params);
 
 /* cookies.c */

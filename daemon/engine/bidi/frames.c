@@ -18,6 +18,7 @@ static void commit(Frame *frame, const char *url) {
         json_object_del(frame->notes, "questioned");
         json_object_del(frame->notes, "load");
         frame_commit(frame, url, true);
+        bidi_recall_answer(frame);
 }
 
 static void on_document(Frame *frame, const json_t *news) {

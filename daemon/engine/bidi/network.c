@@ -37,9 +37,29 @@ static unsigned status_of_page(const json_t *params) {
         return startswith(json_get_string(response, "url"), "http") ? status : 0;
 }
 
+/* Firefox mixes up the ids of navigations that overlap, so the latest answer to one is also kept by its address. */
+static void keep_answer(Frame *frame, const json_t *params, unsigned status, const char *failure) {
+        const char *url = json_get_text(json_object_get(params, "request"), "url");
+
+        json_object_set_new(frame->notes, "answer",
+                            json_pack("{ss si ss*}", "url", url, "status", (int) status, "failure", failure));
+}
+
+void bidi_recall_answer(Frame *frame) {
+        const json_t *answer = json_object_get(frame->notes, "answer");
+
+        if (!streq(json_get_string(answer, "url"), frame->url))
+                return;
+        frame->status = json_get_integer(answer, "status") ?: frame->status;
+        replace_string(&frame->failure, json_get_string(answer, "failure"));
+        json_object_del(frame->notes, "answer");
+}
+
 static void on_response(Frame *frame, json_t *params) {
         const json_t *response = json_object_get(params, "response");
 
+        if (json_get_string(params, "navigation"))
+                keep_answer(frame, params, status_of_page(params), NULL);
         if (bidi_is_navigation(frame, params))
                 frame->status = status_of_page(params);
         else if (startswith(json_get_string(response, "mimeType"), "text/event-stream"))
@@ -48,11 +68,14 @@ static void on_response(Frame *frame, json_t *params) {
 
 static void on_failed(Frame *frame, json_t *params) {
         const char *reason = json_get_text(params, "errorText");
+        bool aborted = STR_IN_SET(reason, "NS_BINDING_ABORTED", "NS_BINDING_CANCELLED_OLD_LOAD");
 
         on_finished(frame, params);
+        if (!aborted && json_get_string(params, "navigation"))
+                keep_answer(frame, params, 0, reason);
         if (!bidi_is_navigation(frame, params))
                 return;
-        if (STR_IN_SET(reason, "NS_BINDING_ABORTED", "NS_BINDING_CANCELLED_OLD_LOAD"))
+        if (aborted)
                 frame_abort_navigation(frame);
         else /* an error page commits */
                 replace_string(&frame->failure, reason);

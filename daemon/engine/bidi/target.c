@@ -2,9 +2,6 @@
 
 #include "engine/bidi/bidi.h"
 
-#define CLOSE_PAUSE (200 * MSEC)
-#define CLOSE_PATIENCE (30 * SEC)
-
 static const char *window_of(const Surface *surface) {
         return json_get_string(surface->top->notes, "window");
 }
@@ -121,7 +118,7 @@ static void on_opened(void *userdata, json_t *reply) {
         if (id && opening->future->n_ref > 1)
                 catch_up(bidi, new_tab(bidi, id, json_get_string(bidi->windows, id))->top);
         else if (id)
-                future_unref(bidi_close_tab(&bidi->engine, id));
+                future_unref(engine_close_tab(&bidi->engine, id));
         future_resolve(opening->future, json_text(id));
         if (--bidi->n_opening == 0)
                 json_object_clear(bidi->windows);
@@ -152,7 +149,7 @@ int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface
         int r = future_wait_until(request, future, FOREVER, "a new tab");
         Surface *surface = engine_find_surface(engine, json_string_value(future->value));
         if (r < 0 && surface)
-                future_unref(bidi_close_tab(engine, surface->id));
+                future_unref(engine_close_tab(engine, surface->id));
         if (r < 0)
                 return r;
         if (!surface)
@@ -162,49 +159,16 @@ int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface
         return 0;
 }
 
-typedef struct Closing {
-        Engine *engine;
-        char id[];
-} Closing;
-
 static void decode_absence(Future *future, json_t *reply) {
         future_resolve(future, json_boolean(bidi_lost_document(reply)));
 }
 
-/* The value says whether the tab was gone already. */
-static Future *send_close(Engine *engine, const char *id) {
+Future *bidi_try_closing(Engine *engine, const char *id) {
         Future *future = future_new();
 
         engine_send(engine, bidi_message("browsingContext.close", json_pack("{ss}", "context", id)), NULL, future,
                     decode_absence);
         return future;
-}
-
-/* Firefox fails to close a window that is still opening, and does not tell when it is ready. So whatever it answers, a
- * close is repeated until it no longer knows the tab. */
-static int insist_on_closing(Request *request, void *userdata) {
-        _cleanup_free_ Closing *closing = userdata;
-        _cleanup_(engine_unrefp) Engine *engine = closing->engine;
-
-        while (!engine->gone) {
-                _cleanup_json_ json_t *gone = NULL;
-
-                int r = request_wait(request, &engine->ended, now() + CLOSE_PAUSE, "a tab to close");
-                if (r >= 0)
-                        r = future_await(request, send_close(engine, closing->id), "a tab to close", &gone);
-                if (r < 0 || json_is_true(gone))
-                        return engine->gone ? 0 : r;
-        }
-        return 0;
-}
-
-Future *bidi_close_tab(Engine *engine, const char *id) {
-        Closing *closing = xmalloc(sizeof(Closing) + strlen(id) + 1);
-
-        closing->engine = engine_ref(engine);
-        memcpy(closing->id, id, strlen(id) + 1);
-        request_spawn(CLOSE_PATIENCE, insist_on_closing, closing);
-        return send_close(engine, id);
 }
 
 void bidi_release_tab(Surface *surface) {

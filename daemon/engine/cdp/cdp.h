@@ -69,7 +69,7 @@ extern const EventHandler cdp_target_events[], cdp_frame_events[], cdp_network_e
 int cdp_open_context(Request *request, Engine *engine, char **ret_id);
 Future *cdp_close_context(Engine *engine, const char *id);
 int cdp_open_tab(Request *request, Engine *engine, const char *context, Surface **ret);
-Future *cdp_close_tab(Engine *engine, const char *id);
+Future *cdp_try_closing(Engine *engine, const char *id);
 void cdp_release_tab(Surface *surface);
 
 /* dialog.c: it hears of an event after frames.c. */
@@ -82,6 +82,8 @@ void cdp_film(Surface *surface, bool on);
 
 /* frames.c */
 void cdp_follow_page(Session *session);
+/* Gives its outcome to a navigation that committed while a later one was under way, if there is one. */
+void cdp_decide_contest(Frame *frame, bool stays);
 
 /* network.c */
 Future *cdp_catch_downloads(Engine *engine, const char *context);

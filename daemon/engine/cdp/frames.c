@@ -77,6 +77,32 @@ static void on_detached(Session *session, json_t *params) {
                 frame_remove(frame);
 }
 
+void cdp_decide_contest(Frame *frame, bool stays) {
+        const char *id = json_get_string(frame->notes, "contested");
+
+        if (id)
+                frame_note_outcome(frame, id, stays);
+        json_object_del(frame->notes, "contested");
+}
+
+/* A navigation that starts while another commits goes on afterwards, even if it is that of the page that was left.
+ * Whether the first has arrived for good is then open until the second has ended. */
+static void commit(Frame *frame, const char *id, const char *url) {
+        bool contested =
+                frame->navigating_until == FOREVER && streq(id, json_get_string(frame->notes, "earlierRequest"));
+
+        cdp_decide_contest(frame, false);
+        frame_remove_children(frame);
+        frame_commit(frame, url, true);
+        if (contested) {
+                frame->navigating_until = FOREVER;
+                json_set_string(frame->notes, "contested", id);
+        } else {
+                frame_note_outcome(frame, id, true);
+                json_object_del(frame->notes, "request");
+        }
+}
+
 static void on_navigated(Session *session, json_t *params) {
         const json_t *info = json_object_get(params, "frame");
         Frame *frame = claim_frame(session, json_get_string(info, "id"), json_get_string(info, "parentId"));
@@ -84,10 +110,10 @@ static void on_navigated(Session *session, json_t *params) {
 
         if (!frame)
                 return;
-        frame_remove_children(frame);
-        frame_commit(frame, url, true);
-        frame_note_outcome(frame, json_get_text(info, "loaderId"), true);
-        json_object_del(frame->notes, "request");
+        commit(frame, json_get_text(info, "loaderId"), url);
+        /* The close went with the old document. Now is the best time for another, before the new one can navigate. */
+        if (json_get_bool(frame->notes, "closing"))
+                future_unref(cdp_try_closing(&session->cdp->engine, frame->id));
         if (streq(json_get_string(params, "type"), "BackForwardCacheRestore")) {
                 frame->phase = LOAD_FINISHED;
                 follow_restored_frames(session->surface);

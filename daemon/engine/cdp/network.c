@@ -21,6 +21,8 @@ static void on_request(Session *session, json_t *params) {
         if (!frame || isempty(json_get_string(params, "loaderId")))
                 return;
         if (streq(type, "Document")) {
+                if (frame->navigating_until == FOREVER && frame != frame_navigating_by(session, params))
+                        json_object_set(frame->notes, "earlierRequest", json_object_get(frame->notes, "request"));
                 json_set_string(frame->notes, "request", id);
                 json_set_string(frame->notes, "destination", json_get_text(json_object_get(params, "request"), "url"));
                 frame_start_navigation(frame);
@@ -76,9 +78,10 @@ static void on_failed(Session *session, json_t *params) {
                 frame_note_outcome(session->surface->top, json_get_text(params, "requestId"), false);
         if (!frame)
                 return;
-        if (json_get_bool(params, "canceled"))
+        if (json_get_bool(params, "canceled")) {
                 frame_abort_navigation(frame);
-        else if (frame->status == 0) /* else it is an HTTP error with no body; either way an error page commits */
+                cdp_decide_contest(frame, true);
+        } else if (frame->status == 0) /* else it is an HTTP error with no body; either way an error page commits */
                 replace_string(&frame->failure, json_get_text(params, "errorText"));
 }
 

@@ -137,7 +137,7 @@ static void on_created(void *userdata, json_t *reply) {
                 if (opening->future->n_ref > 1)
                         follow_tab(cdp, json_get_text(attachment, "sessionId"), id, NULL);
                 else
-                        future_unref(cdp_close_tab(&cdp->engine, id));
+                        future_unref(engine_close_tab(&cdp->engine, id));
                 future_resolve(opening->future, json_string(id));
                 json_object_del(cdp->strangers, id);
         }
@@ -162,7 +162,7 @@ int cdp_open_tab(Request *request, Engine *engine, const char *context, Surface 
         int r = future_wait_until(request, future, FOREVER, "a new tab");
         if (r < 0) {
                 if (future->value)
-                        future_unref(cdp_close_tab(engine, json_string_value(future->value)));
+                        future_unref(engine_close_tab(engine, json_string_value(future->value)));
                 return r;
         }
 
@@ -173,8 +173,17 @@ int cdp_open_tab(Request *request, Engine *engine, const char *context, Surface 
         return 0;
 }
 
-Future *cdp_close_tab(Engine *engine, const char *id) {
-        return cdp_send(browser_session(engine), "Target.closeTarget", json_pack("{ss}", "targetId", id), NULL);
+static void decode_absence(Future *future, json_t *reply) {
+        future_resolve(future, json_boolean(reply_error(reply)));
+}
+
+Future *cdp_try_closing(Engine *engine, const char *id) {
+        Surface *surface = engine_find_surface(engine, id);
+
+        if (surface)
+                json_set_bool(surface->top->notes, "closing", true);
+        return cdp_send(browser_session(engine), "Target.closeTarget", json_pack("{ss}", "targetId", id),
+                        decode_absence);
 }
 
 void cdp_release_tab(Surface *surface) {

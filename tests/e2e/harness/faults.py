@@ -7,6 +7,8 @@ import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .support import wait_until
+
 PTRACE_SEIZE, PTRACE_INTERRUPT, WAIT_ALL = 0x4206, 0x4207, 0x40000000
 
 
@@ -80,3 +82,10 @@ def full(directory):
             over.set()
             filler.join()
             path.unlink()
+
+
+def start_reloading(task, pages):
+    """Whatever the task does next races one of the page's own navigations."""
+    url = pages.add("<script>onload = () => location.reload()</script>") + "?again"
+    task.act("navigate", url=url, waitUntil="commit", settle=False)
+    wait_until(lambda: len(pages.seen(url.rpartition("/")[2])) > 3, "the reloads")
