@@ -3,12 +3,14 @@
 import fcntl
 import os
 import resource
+import signal
 import threading
 from pathlib import Path
 
 import pytest
 
 from harness import PATIENCE, background, refused, wait_until
+from harness.faults import main_process
 
 
 def attachment(name):
@@ -133,6 +135,19 @@ def test_what_a_browser_left_unfinished_goes_once_nobody_shares_the_directory(ho
     daemon.stop()
     os.close(other)
     assert (incoming / "theirs.part").exists()
+
+
+@pytest.mark.soak_on_firefox
+def test_what_a_killed_browser_left_unfinished_goes_while_its_task_stays(new_daemon, engine, pages):
+    daemon, release = new_daemon(f"[browser]\ntype = {engine}\n"), threading.Event()
+    task = daemon.task()
+    incoming = Path(task.call("downloads")["directory"]) / ".incoming"
+    task.act("navigate", url=partial(pages, "half.bin", 200_000, release), settle=False)
+    wait_until(lambda: any(path.suffix in (".part", ".crdownload") for path in incoming.iterdir()))
+    os.killpg(main_process(daemon), signal.SIGKILL)
+    release.set()
+    wait_until(lambda: not any(incoming.iterdir()), "the unfinished files to go")
+    assert [each["id"] for each in daemon.call("list_tasks")["tasks"]] == [task.id]
 
 
 def test_a_full_directory_refuses_new_downloads_and_loses_none(task, pages, engine):

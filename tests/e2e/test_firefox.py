@@ -126,26 +126,31 @@ def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_
     def by_name(cookies):
         return {cookie["name"]: cookie for cookie in cookies}
 
+    def embedding(name, cookie):
+        frame = pages.add("", host="localhost", headers={"Set-Cookie": f"{name}=1; SameSite=None; Secure; Partitioned"})
+        return pages.add(f"<iframe src={frame}></iframe>", headers={"Set-Cookie": cookie})
+
+    def partitioned(task):
+        return {cookie["name"]: cookie["partitioned"] for cookie in task.call("cookies", domain="localhost")["cookies"]}
+
     home.env["MOZ_DEFAULT_PREFS"] += 'pref("browser.sessionstore.interval", 3600000);'  # as if it were never idle
     daemon, blank = new_daemon(FIREFOX), pages.add("")
     task, browser = start(daemon)
     copy = Path(browser["profileDir"]) / "sessionstore-backups/browseruse.jsonlz4"
-    cookies(task, pages.add("", headers={"Set-Cookie": "old=1; Path=/"}))
+    task.snapshot(embedding("saved", "old=1; Path=/"))
     task.close(closeBrowser=True)
 
     task = daemon.task()
-    embedded = pages.add("", host="localhost", headers={"Set-Cookie": "embedded=1; SameSite=None; Secure; Partitioned"})
-    task.snapshot(pages.add(f"<iframe src={embedded}></iframe>",
-                            headers={"Set-Cookie": "hidden=1; Path=/; HttpOnly; Secure; SameSite=Strict"}))
+    task.snapshot(embedding("unsaved", "hidden=1; Path=/; HttpOnly; Secure; SameSite=Strict"))
     task.js("document.cookie = 'näme=välue; path=/added'")
     before = by_name(task.call("cookies")["cookies"])
     assert before.keys() == {"old", "hidden", "näme"}
-    assert task.call("cookies", domain="localhost")["cookies"][0]["partitioned"]
+    assert partitioned(task) == {"saved": True, "unsaved": True}
     del before["old"]
 
     task = kill_after("document.cookie = 'old=; path=/; max-age=0'")
     assert by_name(cookies(task, blank)) == before
-    assert task.call("cookies", domain="localhost")["cookies"] == []  # rather lost than let out of its partition
+    assert partitioned(task) == {"saved": True}  # the other is rather lost than let out of its partition
 
 
 def test_a_person_signs_in_through_an_ordinary_window(home, new_daemon, site, display):

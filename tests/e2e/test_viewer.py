@@ -272,6 +272,13 @@ def test_a_person_moves_between_pages_and_popups(task, pages, browser):
     assert task.js("[location.href, name]") == [start, "visited"]
 
 
+def test_the_viewer_masks_a_password_in_the_address(task, pages, browser):
+    landing = pages.add("In")
+    task.act("navigate", url=f"{landing}?password=Zq7")
+    Person(browser, task).awaits(f"address.value == '{landing}?password=***'")
+    assert "Zq7" not in browser.js("document.documentElement.outerHTML")
+
+
 def test_a_link_works_once_and_holds_no_token(second, browser, tmp_path):
     opener = tmp_path / "xdg-open"
     opener.write_text(f'#!/bin/sh\necho "$@" >{tmp_path}/opened\n')

@@ -66,25 +66,18 @@ static json_t *unpartitioned(const char *context) {
         return json_pack("{so}", "partition", partition(context, "file:///"));
 }
 
-static char *fingerprint(const json_t *cookie) {
-        Text text = {};
-
-        text_add_json(&text, cookie);
-        return text_take(&text);
-}
-
 /* The future has the unpartitioned cookies, and the reply has all. */
 static void add_partitioned(Future *future, json_t *reply) {
         _cleanup_json_ json_t *known = json_object();
 
         JSON_FOREACH(cookie, future->value) {
-                _cleanup_free_ char *key = fingerprint(cookie);
+                _cleanup_free_ char *key = json_dumps(cookie, JSON_COMPACT);
 
                 json_set_bool(known, key, true);
         }
         JSON_FOREACH(item, json_object_get(json_object_get(reply, "result"), "cookies")) {
                 _cleanup_json_ json_t *cookie = neutral_cookie(item);
-                _cleanup_free_ char *key = fingerprint(cookie);
+                _cleanup_free_ char *key = json_dumps(cookie, JSON_COMPACT);
 
                 if (json_object_del(known, key) < 0) {
                         json_set_bool(cookie, "partitioned", true);

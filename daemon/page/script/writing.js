@@ -130,8 +130,6 @@ class ProseWalk extends Walk {
     /** It has been read ahead of its place. @type {Element | null} */
     taken = null;
     inTable = false;
-    /** Of the latest link. */
-    address = '';
     /** The marks that are open. One inside itself would be another, as four tildes open a block of code. @type {Set<string>} */
     marks = new Set();
 
@@ -145,8 +143,9 @@ class ProseWalk extends Walk {
      * @param {Element} element
      * @param {string} tag
      * @param {Look} look
+     * @param {string} address of a link
      */
-    proseRole(element, tag, look) {
+    proseRole(element, tag, look, address) {
         const given = look.traits & NOTABLE ? PROSE_ARIA_ROLES.get(attribute(element, 'role') ?? '') : undefined;
         const role = given ?? PROSE_ROLES.get(tag) ?? '';
         if (role === 'table') return isLayout(element) ? '' : role;
@@ -155,9 +154,8 @@ class ProseWalk extends Walk {
         if (MARKING_ROLES.has(role) && firstElementOf(element) && findIn(element, 'p, div, li, table, pre, h1, h2, h3'))
             return '';
         if (role === 'row' || role === 'cell') return this.inTable ? role : '';
-        if (role !== 'link') return look.visible || !LEAF_TAGS.has(tag) ? role : '';
-        this.address = this.prose.addressOf(element);
-        return /^(?!javascript:|data:)./.test(this.address) ? role : '';
+        if (role === 'link') return /^(?!javascript:|data:)./.test(address) ? role : '';
+        return look.visible || !LEAF_TAGS.has(tag) ? role : '';
     }
 
     /** @type {Walk['visitElement']} */
@@ -172,12 +170,15 @@ class ProseWalk extends Walk {
         if (look.display === '') hosts.suspect(parentOf(element));
         if (look.display === 'none' || look.display === '' || (look.traits & NOTABLE && isLeftOut(element))) return;
 
-        const role = outer.preformatted ? '' : this.proseRole(element, tag, look);
+        const address = tag === 'a' ? prose.addressOf(element) : '';
+        const role = outer.preformatted ? '' : this.proseRole(element, tag, look, address);
         this.setOff(role, look, outer);
         if (prose.full) return;
         if (tag === 'sup' && look.visible) prose.beginExponent(element, outer);
-        if (role) this.visitStructure(element, tag, role, look, outer);
-        else this.visitContent(element, tag, look, outer);
+        if (role) {
+            prose.addElement(outer.depth, role, proseFields(element, role, address));
+            this.visitStructure(element, tag, role, look, outer);
+        } else this.visitContent(element, tag, look, outer);
         this.setOff(role, look, outer);
     }
 
@@ -205,7 +206,6 @@ class ProseWalk extends Walk {
         const { prose, inTable } = this;
         const indivisible = DIVISIBLE_ROLES.has(role) ? 0 : 1;
 
-        prose.addElement(outer.depth, role, proseFields(element, role, this.address));
         prose.indivisible += indivisible;
         this.inTable ||= role === 'table';
         if (MARKING_ROLES.has(role)) this.marks.add(role);
