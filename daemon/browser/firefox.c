@@ -70,6 +70,7 @@ static const char driven_preferences[] =
         PREF("browser.newtab.preload", false)
         PREF("browser.newtabpage.enabled", false)
         PREF("browser.download.alwaysOpenPanel", false)
+        PREF("browser.download.panel.shown", true)
         PREF("browser.translations.automaticallyPopup", false)
         PREF("signon.rememberSignons", false)
         PREF("browser.warnOnQuit", false);

@@ -74,6 +74,10 @@ void bidi_release_tab(Surface *surface);
 /* film.c */
 void bidi_film(Surface *surface, bool on);
 
+/* focus.c: the first is for before input, and the second for after a key that moves the focus. */
+void bidi_claim_focus(Surface *surface);
+void bidi_keep_focus(Surface *surface);
+
 /* flood.c: the first takes the parameters of network.beforeRequestSent. */
 void bidi_count_request(Frame *frame, const json_t *params);
 void bidi_discount_request(Frame *frame, const char *id);

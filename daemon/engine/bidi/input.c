@@ -24,6 +24,19 @@ static void on_performed(const Errand *errand, json_t *reply) {
                 reply_decode(errand->future, reply);
 }
 
+static void on_focus_moved(const Errand *errand, json_t *reply) {
+        if (errand->frame->surface)
+                bidi_keep_focus(errand->frame->surface);
+        on_performed(errand, reply);
+}
+
+static bool moves_focus(const InputEvent *events, size_t n) {
+        for (const InputEvent *event = events; event < events + n; event++)
+                if (event->type == INPUT_KEY_DOWN && (streq(event->key.name, "Tab") || streq(event->key.name, "F6")))
+                        return true;
+        return false;
+}
+
 /* "dragging" is the herald's news that the browser has begun a drag of its own. */
 static void follow_buttons(Frame *frame, const InputEvent *last, Future *future) {
         json_t *notes = frame->surface->top->notes;
@@ -51,7 +64,7 @@ static void perform(Frame *frame, const InputEvent *events, size_t n, Future *fu
                 return;
         }
         bidi_send_errand("input.performActions", json_pack("{ss so}", "context", frame->id, "actions", chain),
-                         (Errand){ .sequel = on_performed, .frame = frame, .future = future });
+                         (Errand){ moves_focus(events, n) ? on_focus_moved : on_performed, frame, future, NULL });
         if (n > 0 && frame->surface)
                 follow_buttons(frame, &events[n - 1], future);
 }
@@ -142,9 +155,8 @@ Future *bidi_input(Frame *frame, const InputEvent *events, size_t n) {
         const Bidi *bidi = (Bidi *) engine_of(frame);
         Future *future = future_new();
 
-        /* Only the window in front gets focus events. */
-        if (bidi && !streq(bidi->front, frame->surface->id))
-                future_unref(bidi_activate_tab(frame->surface));
+        if (bidi)
+                bidi_claim_focus(frame->surface);
         if (n == 1 && events->type == INPUT_TEXT)
                 bidi_send_errand("script.callFunction",
                                  bidi_call_params(frame, "insertText", json_pack("[s]", events->text)),
