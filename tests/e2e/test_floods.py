@@ -47,6 +47,20 @@ def test_a_flood_in_the_console_is_bounded_and_said_to_be(new_task, pages, engin
 
 
 @soak
+@pytest.mark.parametrize("statement", ["setTimeout(() => nothing())", "reportError(n)", "Promise.reject(n)"],
+                         ids=["thrown", "reported", "rejected"])
+def test_a_flood_of_uncaught_errors(new_daemon, engine, pages, statement):
+    daemon = new_daemon(f"[browser]\ntype = {engine}\n")
+    task, other = daemon.task(), daemon.task()
+    flood(task, pages, statement, 20000)
+    for _ in range(8):
+        goes_on(other, pages)
+    assert task.call("console", limit=1)["entries"][0]["level"] in ("error", "warning")
+    task.close()
+    goes_on(other, pages)
+
+
+@soak
 def test_floods_in_several_consoles_and_tabs_that_come_and_go(new_task, pages):
     first, second, other = new_task(), new_task(), new_task()
     flood(first, pages, "console.log('x'.repeat(10000), n)")

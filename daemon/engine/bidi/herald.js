@@ -54,6 +54,20 @@ function makePacer() {
     };
 }
 
+/**
+ * An uncaught error goes to the thread that serves all tabs even while its tab is muted (mute.c), unless it is cancelled.
+ * So a page may report a little more than gets it muted: 3000 at once, and then 250 a second.
+ */
+function makeMuffler() {
+    const [turn, credit] = [4, 12000];
+    let spentUntil = 0;
+
+    return (/** @type {Event} */ event) => {
+        if (spentUntil > performance.now() + credit) event.preventDefault();
+        else spentUntil = Math.max(spentUntil, performance.now()) + turn;
+    };
+}
+
 /** @param {(message: string) => void} send */
 function makeHerald(send) {
     /** A frame's first document hands its window, and so this script, on to the second. */
@@ -71,6 +85,7 @@ function makeHerald(send) {
 
     const onDrag = (/** @type {Event} */ event) => event.isTrusted && tell({ dragging: true });
     const onPop = (/** @type {Event} */ event) => event.isTrusted && tell({ traversed: location.href });
+    const muffle = makeMuffler();
     const pace = makePacer();
     const onNavigate = (/** @type {any} */ event) =>
         event.destination.sameDocument ? pace() : tell({ wish: 'navigation' });
@@ -88,6 +103,8 @@ function makeHerald(send) {
             addEventListener('auxclick', onClick, true);
             addEventListener('dragenter', onDrag, true);
             addEventListener('popstate', onPop, true);
+            addEventListener('error', muffle);
+            addEventListener('unhandledrejection', muffle);
             Reflect.get(window, 'navigation')?.addEventListener('navigate', onNavigate);
             // No load event is told of an error page, which goes by the address that failed, nor of a blank tab.
             const loaded =
