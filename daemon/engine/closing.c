@@ -12,26 +12,34 @@ typedef struct Closing {
         char id[];
 } Closing;
 
-static int insist(Request *request, void *userdata) {
-        _cleanup_free_ Closing *closing = userdata;
-        _cleanup_(engine_unrefp) Engine *engine = closing->engine;
-
+static int repeat(Request *request, Engine *engine, const char *id) {
         while (!engine->gone) {
                 _cleanup_json_ json_t *gone = NULL;
 
                 int r = request_wait(request, &engine->ended, now() + PAUSE, "a tab to close");
                 if (r >= 0)
-                        r = future_await(request, engine->ops->try_closing(engine, closing->id), "a tab to close",
-                                         &gone);
+                        r = future_await(request, engine->ops->try_closing(engine, id), "a tab to close", &gone);
                 if (r < 0 || json_is_true(gone))
                         return engine->gone ? 0 : r;
         }
         return 0;
 }
 
-Future *engine_close_tab(Engine *engine, const char *id) {
-        Closing *closing = xmalloc(sizeof(Closing) + strlen(id) + 1);
+static int insist(Request *request, void *userdata) {
+        _cleanup_free_ Closing *closing = userdata;
+        _cleanup_(engine_unrefp) Engine *engine = closing->engine;
 
+        int r = repeat(request, engine, closing->id);
+        json_object_del(engine->closing, closing->id);
+        return r;
+}
+
+Future *engine_close_tab(Engine *engine, const char *id) {
+        if (json_object_get(engine->closing, id)) /* another close would cut the pause short */
+                return future_new();
+        json_set_bool(engine->closing, id, true);
+
+        Closing *closing = xmalloc(sizeof(Closing) + strlen(id) + 1);
         closing->engine = engine_ref(engine);
         memcpy(closing->id, id, strlen(id) + 1);
         request_spawn(PATIENCE, insist, closing);

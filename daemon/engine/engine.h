@@ -191,8 +191,9 @@ typedef struct EngineOps {
         Future *(*delete_cookies)(Engine *engine, const char *context, json_t *cookies);
 
         /* Done once the navigation has started, or later. Its course shows in the top frame, except that the value
-         * of navigate() may be a string, the browser's reason for not arriving; true, if it may yet give no page; or
-         * {id}, by which it will show among the frame's outcomes. */
+         * of navigate() may be a string, the browser's reason for not arriving; true, if it may yet give no page;
+         * {doubt}, a reason that may be another navigation's; or {id}, by which it will show among the frame's
+         * outcomes. */
         Future *(*navigate)(Surface *surface, const char *url);
         Future *(*reload)(Surface *surface);
         /* Fails with ACTION_FAILED if the history ends there. */
@@ -254,6 +255,7 @@ struct Engine {
         json_t *description;
         TAILQ_HEAD(, Surface) surfaces;
         json_t *downloads; /* those that are running, by id */
+        json_t *closing;   /* the tabs that engine_close_tab() is at work on, by id */
         json_t *answered;  /* the latest challenges that got credentials */
         Condition downloads_changed;
         Incoming incoming;

@@ -13,6 +13,7 @@ void engine_init(Engine *engine, const EngineOps *ops, Wire *wire, const WireHan
                 .downloads = json_object(),
                 .incoming = incoming_open(options->download_dir),
                 .answered = json_object(),
+                .closing = json_object(),
         };
         engine->options.download_dir = xstrdup(options->download_dir);
         TAILQ_INIT(&engine->surfaces);
@@ -54,6 +55,7 @@ void engine_unref(Engine *engine) {
         json_decref(engine->description);
         json_decref(engine->downloads);
         json_decref(engine->answered);
+        json_decref(engine->closing);
         engine->ops->free(engine);
 }
 

@@ -146,8 +146,7 @@ static int arrive(Request *request, Tab *tab, Departure departure, bool aborts_c
         return give_up(request, tab, r);
 }
 
-/* An HTTP error or an answer without content is a status to report, and a download is a result. Firefox also blames a
- * navigation that arrives for the end of one that the page had under way. */
+/* An HTTP error or an answer without content is a status to report, and a download is a result. */
 static int explain_failure(Request *request, Tab *tab, Departure departure, const char *url, const char *reason) {
         const Frame *top = tab->surface->top;
 
@@ -158,9 +157,18 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
                 json_set_integer(request->data, "status", top->status);
                 return 0;
         }
-        if (top->n_commits != departure.n_commits && streq(top->url, url) && (top->status || top->failure))
-                return arrive(request, tab, departure, false);
         return fail_network(request, tab, url, reason);
+}
+
+/* The failure stands unless the page at that address arrives all the same. */
+static int resolve_doubt(Request *request, Tab *tab, Departure departure, const char *url, const char *reason) {
+        const Frame *top = tab->surface->top;
+
+        int r = explain_failure(request, tab, departure, url, reason);
+        if (r != -ERROR_NETWORK_ERROR || top->n_commits == departure.n_commits || !streq(top->url, url))
+                return r;
+        request_recover(request);
+        return arrive(request, tab, departure, false);
 }
 
 /* The browser has finished with the navigation, but the news of its outcome can be behind. */
@@ -219,6 +227,8 @@ int navigate_to(Request *request, Tab *tab, const char *given) {
         request->status = ACTION_COMPLETED;
         if (json_is_string(course))
                 return explain_failure(request, tab, departure, url, json_string_value(course));
+        if (json_get_string(course, "doubt"))
+                return resolve_doubt(request, tab, departure, url, json_get_text(course, "doubt"));
         if (json_is_true(course))
                 return await_outcome(request, tab, departure, url);
         r = course ? await_own_commit(request, tab, json_get_text(course, "id")) : 0;

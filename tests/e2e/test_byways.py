@@ -33,6 +33,12 @@ def test_a_popup_is_waited_for_only_if_it_is_on_its_way(task, pages):
         assert ([tab["url"] for tab in reply["newTabs"]], is_settled(reply)) == ([url or "about:blank"], True)
 
 
+def test_an_error_page_for_a_garbled_answer_is_a_network_error(only_firefox, task, pages):
+    with refused("NETWORK_ERROR", "contentEncodingError", status="completed"):
+        task.act("navigate", url=pages.add("Not packed", headers={"Content-Encoding": "gzip"}))
+    assert task.snapshot(pages.add("Sound")) == '"Sound"'
+
+
 def test_a_redirect_that_is_not_followed_ends_its_request(task, pages):
     task.snapshot(pages.add("""<button onclick="Promise.all([fetch('/status/300'), fetch('/status/302'),
         fetch('/redirect?to=/status/200', { redirect: 'manual' })].map(async r => (await r).text()))

@@ -47,6 +47,7 @@ def test_a_frame_that_loops_holds_up_no_setting(task, pages):
     task.call("emulate", colorScheme="dark")
     task.call("route", url=signal, action="block")
     assert task.js(f"fetch('{signal}').catch(() => matchMedia('(prefers-color-scheme: dark)').matches)") is True
+    task.call("close_tab")  # else it is kept, and takes a core from the next test
 
 
 @chromium_only

@@ -35,6 +35,8 @@ static void on_document(Frame *frame, const json_t *news) {
                 json_set_bool(frame->notes, "heralded", true);
                 if (json_get_bool(news, "loaded"))
                         frame->phase = LOAD_FINISHED;
+                if (!frame->failure) /* a request can succeed and still give an error page */
+                        replace_string(&frame->failure, json_get_string(news, "failure"));
         }
         json_set_bool(frame->notes, "sameOrigin", json_get_bool(news, "sameOrigin"));
         set_document(frame, token);

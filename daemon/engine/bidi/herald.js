@@ -110,7 +110,8 @@ function makeHerald(send) {
             const loaded =
                 /^about:\w*(error|blocked)/.test(document.documentURI) ||
                 (window === top && document.readyState === 'complete');
-            tell({ token, asked, url: location.href, loaded, sameOrigin: frameElement !== null });
+            const failure = window === top ? /^about:neterror\?e=(\w+)/.exec(document.documentURI)?.[1] : undefined;
+            tell({ token, asked, url: location.href, loaded, failure, sameOrigin: frameElement !== null });
         },
     };
 }

@@ -8,6 +8,8 @@ static void on_request(Frame *frame, json_t *params) {
         bool data = isempty(destination) &&
                     STR_IN_SET(json_get_string(request, "initiatorType"), "fetch", "xmlhttprequest");
 
+        if (streq(json_get_string(json_object_get(frame->notes, "answer"), "url"), json_get_text(request, "url")))
+                json_object_del(frame->notes, "answer");
         bidi_resume_navigation(frame, params);
         bidi_count_request(frame, params);
         if (data || STR_IN_SET(destination, "script", "style", "iframe", "frame"))

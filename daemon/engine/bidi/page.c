@@ -20,12 +20,14 @@ Future *bidi_resize(Surface *surface, Viewport viewport) {
 /* The reply comes once the navigation has committed, or has become a download; but it can overtake the news of either.
  */
 static void on_navigated(const Errand *errand, json_t *reply) {
-        const char *reason = reply_error(reply);
+        const char *reason = startswith(reply_error(reply), "Error: ") ?: reply_error(reply);
 
         if (!reason && bidi_is_navigation(errand->frame, json_object_get(reply, "result")))
                 future_resolve(errand->future, json_true());
+        else if (streq(reason, "NS_BINDING_ABORTED") || startswith(reason, "A new navigation interrupted"))
+                future_resolve(errand->future, json_pack("{ss}", "doubt", reason)); /* it may have ended the page's */
         else
-                future_resolve(errand->future, json_text(startswith(reason, "Error: ") ?: reason));
+                future_resolve(errand->future, json_text(reason));
 }
 
 Future *bidi_navigate(Surface *surface, const char *url) {

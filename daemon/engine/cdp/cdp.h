@@ -82,8 +82,6 @@ void cdp_film(Surface *surface, bool on);
 
 /* frames.c */
 void cdp_follow_page(Session *session);
-/* Gives its outcome to a navigation that committed while a later one was under way, if there is one. */
-void cdp_decide_contest(Frame *frame, bool stays);
 
 /* network.c */
 Future *cdp_catch_downloads(Engine *engine, const char *context);

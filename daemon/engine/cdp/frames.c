@@ -77,30 +77,20 @@ static void on_detached(Session *session, json_t *params) {
                 frame_remove(frame);
 }
 
-void cdp_decide_contest(Frame *frame, bool stays) {
-        const char *id = json_get_string(frame->notes, "contested");
-
-        if (id)
-                frame_note_outcome(frame, id, stays);
-        json_object_del(frame->notes, "contested");
-}
-
-/* A navigation that starts while another commits goes on afterwards, even if it is that of the page that was left.
- * Whether the first has arrived for good is then open until the second has ended. */
+/* A navigation that starts while another commits goes on afterwards, even if it is that of the page that was left. So
+ * the first has not arrived for good. */
 static void commit(Frame *frame, const char *id, const char *url) {
-        bool contested =
+        bool overtaken =
                 frame->navigating_until == FOREVER && streq(id, json_get_string(frame->notes, "earlierRequest"));
 
-        cdp_decide_contest(frame, false);
         frame_remove_children(frame);
         frame_commit(frame, url, true);
-        if (contested) {
+        frame_note_outcome(frame, id, !overtaken);
+        json_set_bool(frame->notes, "overtaken", overtaken);
+        if (overtaken)
                 frame->navigating_until = FOREVER;
-                json_set_string(frame->notes, "contested", id);
-        } else {
-                frame_note_outcome(frame, id, true);
+        else
                 json_object_del(frame->notes, "request");
-        }
 }
 
 static void on_navigated(Session *session, json_t *params) {
@@ -148,12 +138,17 @@ static void on_lifecycle(Session *session, json_t *params) {
                 frame->phase = MAX(frame->phase, LOAD_PARSED);
 }
 
-/* A document whose loading is stopped fires no load event. */
+/* A document whose loading is stopped fires no load event. Nor need anything else tell that the navigation which had
+ * overtaken it has come to nothing. */
 static void on_stopped(Session *session, json_t *params) {
         Frame *frame = frame_of(session, params);
 
-        if (frame && frame->link == session)
-                frame->phase = LOAD_FINISHED;
+        if (!frame || frame->link != session)
+                return;
+        frame->phase = LOAD_FINISHED;
+        if (json_get_bool(frame->notes, "overtaken") && frame->navigating_until == FOREVER)
+                frame_abort_navigation(frame);
+        json_object_del(frame->notes, "overtaken");
 }
 
 static void on_context_created(Session *session, json_t *params) {

@@ -78,10 +78,9 @@ static void on_failed(Session *session, json_t *params) {
                 frame_note_outcome(session->surface->top, json_get_text(params, "requestId"), false);
         if (!frame)
                 return;
-        if (json_get_bool(params, "canceled")) {
+        if (json_get_bool(params, "canceled"))
                 frame_abort_navigation(frame);
-                cdp_decide_contest(frame, true);
-        } else if (frame->status == 0) /* else it is an HTTP error with no body; either way an error page commits */
+        else if (frame->status == 0) /* else it is an HTTP error with no body; either way an error page commits */
                 replace_string(&frame->failure, json_get_text(params, "errorText"));
 }
 
