@@ -21,6 +21,7 @@
 /* Address space only, until touched. jansson recurses as deep as its 2048 levels of nesting. */
 #define STACK_SIZE ((size_t) 2 * 1024 * 1024)
 #define GUARD_SIZE ((size_t) 64 * 1024)
+#define LAST_FRAME_MAX ((size_t) 4096)
 
 typedef struct Context {
         ucontext_t registers;
@@ -53,8 +54,9 @@ static void *stack_new(void) {
         return stack;
 }
 
+/* Only fiber_main() has not returned. To clear more would take 256 KiB of the sanitizer's memory for each stack. */
 static void stack_free(void *stack) {
-        __asan_unpoison_memory_region(stack, STACK_SIZE);
+        __asan_unpoison_memory_region((char *) stack + STACK_SIZE - LAST_FRAME_MAX, LAST_FRAME_MAX);
         if (spare_stack)
                 munmap(stack, STACK_SIZE);
         else
