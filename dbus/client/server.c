@@ -41,11 +41,12 @@ static bool has_ended(int process, int patience_ms) {
         return poll(&(struct pollfd){ .fd = process, .events = POLLIN }, 1, patience_ms) > 0;
 }
 
-/* As systemd would. The daemon closes its browser gracefully, which keeps the logins. */
+/* The daemon closes its browser gracefully, which keeps the logins. SIGCONT goes first, since a late one would hang
+ * a sanitized build's leak check. */
 static int terminate(Client *client, int process) {
+        syscall(SYS_pidfd_send_signal, process, SIGCONT, NULL, 0);
         if (syscall(SYS_pidfd_send_signal, process, SIGTERM, NULL, 0) < 0 && !has_ended(process, 0))
                 return client_fail(client, ERROR_ACTION_FAILED, "Cannot stop instance %u: %m.", client->port);
-        syscall(SYS_pidfd_send_signal, process, SIGCONT, NULL, 0);
         if (has_ended(process, STOP_TIMEOUT_MS))
                 return 0;
         syscall(SYS_pidfd_send_signal, process, SIGKILL, NULL, 0);

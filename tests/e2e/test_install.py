@@ -102,12 +102,6 @@ def test_the_package_from_install_to_purge(package, pages, hide_checkout):
     assert cookies(*own) == cookies(*system) == "lasting=1,session=1"
 
 
-def install_from_source():
-    make("install")
-    # The leak checker needs ptrace, which the unit forbids.
-    run("systemctl", "set-environment", "ASAN_OPTIONS=detect_leaks=0")
-
-
 def assert_sandboxed(pattern):
     """A page's process has namespaces and a system call filter beyond those of the unit."""
     def confinement(pid):
@@ -120,7 +114,7 @@ def assert_sandboxed(pattern):
 
 @pytest.mark.managed("machine")
 def test_an_installation_from_source_serves_a_member(pages, hide_checkout):
-    install_from_source()
+    make("install")
     hide_checkout()
     url, ctl = pages.add("<input type=file aria-label=File>"), ["browserusectl", "--system"]
     ada = User("ada", "browseruse")
@@ -172,7 +166,7 @@ def test_an_installation_from_source_serves_a_member(pages, hide_checkout):
 
 @pytest.mark.managed("machine")
 def test_a_system_instance_outlives_a_restart_of_the_bus_socket():
-    install_from_source()
+    make("install")
     run("systemctl", "start", UNIT)
     daemon = show("MainPID")
     run("systemctl", "restart", "dbus.socket")
@@ -228,7 +222,7 @@ def test_the_bus_policy_admits_members_to_this_service_alone(pages):
         return user("gdbus", "call", "--system", "--dest", name, "--object-path", path, "--method", method, *arguments,
                     status=None)
 
-    install_from_source()
+    make("install")
     member, stranger = User("ada", "browseruse"), User("bob")
     assert "AccessDenied" in stranger(*snapshot("--system", "about:blank"), status=1)
     assert show("ActiveState") == "inactive"

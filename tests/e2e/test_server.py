@@ -15,8 +15,8 @@ import pytest
 from harness import BUILD, background, free_port, wait_until
 from harness.browsers import running
 from harness.daemon import INTERFACE, OBJECT, QUIET_INI
-from harness.managed import run
-from test_install import User, install_from_source
+from harness.managed import make, run
+from test_install import User
 
 
 def data_of(output):
@@ -141,7 +141,7 @@ def test_any_port_is_managed_through_the_users_systemd():
     run("systemd-tmpfiles", "--create", "--prefix=/run/log/journal")  # opens it to that group
     settings = ada.home / ".config/browseruse/10051.conf"
     ada(BUILD / "browserusectl", "--port", 10051, "server", "start")
-    install_from_source()
+    make("install")
     ada("systemctl", "--user", "daemon-reload")
     assert status()["unitState"] == "inactive" and "is ready" in server("logs")
     server("restart")
@@ -197,7 +197,7 @@ def test_system_instances_here_and_through_ssh(pages):
 
     for words, status in (["open"], 3), (["server", "enable"], 1), (["doctor"], 1):
         assert "Install" in run(BUILD / "browserusectl", "--system", *words, status=status)
-    install_from_source()
+    make("install")
     User("ada", "browseruse")
     User("bob")
     Path("/etc/browseruse").mkdir(exist_ok=True)
