@@ -156,6 +156,15 @@ typedef struct EngineOptions {
 } EngineOptions;
 
 /* Those that take a surface or a frame may be called after it is gone, and then fail. */
+/* What the browser's reply says of a navigation. */
+typedef enum Course {
+        COURSE_STARTED,
+        COURSE_NAMED,    /* the detail is the id by which it will show among the frame's outcomes */
+        COURSE_ENDED,    /* with a page or without, and the news of that can be behind */
+        COURSE_FAILED,   /* the detail is the reason */
+        COURSE_DOUBTFUL, /* likewise, but the failure may be another navigation's */
+} Course;
+
 typedef struct EngineOps {
         void (*free)(Engine *engine);
         /* Asks the browser to exit, saving its state. */
@@ -190,10 +199,8 @@ typedef struct EngineOps {
         Future *(*set_cookies)(Engine *engine, const char *context, json_t *cookies);
         Future *(*delete_cookies)(Engine *engine, const char *context, json_t *cookies);
 
-        /* Done once the navigation has started, or later. Its course shows in the top frame, except that the value
-         * of navigate() may be a string, the browser's reason for not arriving; true, if it may yet give no page;
-         * {doubt}, a reason that may be another navigation's; or {id}, by which it will show among the frame's
-         * outcomes. */
+        /* Done once the navigation has started, or later; the rest shows in the top frame. The value of navigate() is
+         * {course, detail}. */
         Future *(*navigate)(Surface *surface, const char *url);
         Future *(*reload)(Surface *surface);
         /* Fails with ACTION_FAILED if the history ends there. */

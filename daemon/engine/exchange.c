@@ -47,6 +47,10 @@ void decode_list(Future *future, json_t *reply, const char *key, json_t *(*conve
         future_resolve(future, list);
 }
 
+void resolve_course(Future *future, Course course, const char *detail) {
+        future_resolve(future, json_pack("{si ss*}", "course", course, "detail", detail));
+}
+
 bool setting_differs(const json_t *before, const json_t *after, const char *key) {
         const json_t *a = json_object_get(before, key), *b = json_object_get(after, key);
 

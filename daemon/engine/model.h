@@ -31,6 +31,8 @@ void decode_setting(Future *future, json_t *reply);
 void decode_anyhow(Future *future, json_t *reply);
 /* For a decoder whose value is a list in the result, with each item converted. */
 void decode_list(Future *future, json_t *reply, const char *key, json_t *(*convert)(const json_t *item));
+/* For the decoder of navigate(). */
+void resolve_course(Future *future, Course course, const char *detail);
 bool setting_differs(const json_t *before, const json_t *after, const char *key);
 /* NULL unless the command failed. */
 const char *reply_error(const json_t *reply);

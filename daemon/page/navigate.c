@@ -146,8 +146,10 @@ static int arrive(Request *request, Tab *tab, Departure departure, bool aborts_c
         return give_up(request, tab, r);
 }
 
-/* An HTTP error or an answer without content is a status to report, and a download is a result. */
-static int explain_failure(Request *request, Tab *tab, Departure departure, const char *url, const char *reason) {
+/* An HTTP error or an answer without content is a status to report, and a download is a result. A doubtful failure
+ * stands unless the page at that address arrives all the same. */
+static int explain_failure(Request *request, Tab *tab, Departure departure, const char *url, const char *reason,
+                           bool doubtful) {
         const Frame *top = tab->surface->top;
 
         int r = has_no_content(top) ? 0 : await_course(request, tab, departure, now() + AFTERMATH_MAX, false);
@@ -157,18 +159,9 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
                 json_set_integer(request->data, "status", top->status);
                 return 0;
         }
+        if (doubtful && top->n_commits != departure.n_commits && streq(top->url, url))
+                return arrive(request, tab, departure, false);
         return fail_network(request, tab, url, reason);
-}
-
-/* The failure stands unless the page at that address arrives all the same. */
-static int resolve_doubt(Request *request, Tab *tab, Departure departure, const char *url, const char *reason) {
-        const Frame *top = tab->surface->top;
-
-        int r = explain_failure(request, tab, departure, url, reason);
-        if (r != -ERROR_NETWORK_ERROR || top->n_commits == departure.n_commits || !streq(top->url, url))
-                return r;
-        request_recover(request);
-        return arrive(request, tab, departure, false);
 }
 
 /* The browser has finished with the navigation, but the news of its outcome can be behind. */
@@ -180,8 +173,9 @@ static int await_outcome(Request *request, Tab *tab, Departure departure, const 
                 if (r < 0)
                         return give_up(request, tab, r);
         }
-        return top->n_commits == departure.n_commits ? explain_failure(request, tab, departure, url, "it gave no page")
-                                                     : arrive(request, tab, departure, false);
+        if (top->n_commits == departure.n_commits)
+                return explain_failure(request, tab, departure, url, "it gave no page", false);
+        return arrive(request, tab, departure, false);
 }
 
 /* The page that is being left can commit a navigation of its own first, or start one that wins. */
@@ -208,7 +202,7 @@ static int await_own_commit(Request *request, Tab *tab, const char *id) {
 
 int navigate_to(Request *request, Tab *tab, const char *given) {
         _cleanup_free_ char *url = NULL;
-        _cleanup_json_ json_t *course = NULL;
+        _cleanup_json_ json_t *reply = NULL;
 
         int r = policy_check_url(tab->set->config, given, &url, &request->error);
         if (r >= 0)
@@ -219,19 +213,20 @@ int navigate_to(Request *request, Tab *tab, const char *given) {
         Departure departure = depart(tab);
         request->status = ACTION_UNKNOWN;
         tab->watch.settled = false;
-        r = future_await(request, tab_ops(tab)->navigate(tab->surface, url), "the server to answer", &course);
+        r = future_await(request, tab_ops(tab)->navigate(tab->surface, url), "the server to answer", &reply);
         if (r == -ERROR_TIMEOUT && tab->surface->top->navigating_until != FOREVER) /* no server has been asked */
                 tab->watch.stuck = tab->surface->top->document;
         if (r < 0)
                 return give_up(request, tab, r);
         request->status = ACTION_COMPLETED;
-        if (json_is_string(course))
-                return explain_failure(request, tab, departure, url, json_string_value(course));
-        if (json_get_string(course, "doubt"))
-                return resolve_doubt(request, tab, departure, url, json_get_text(course, "doubt"));
-        if (json_is_true(course))
+
+        Course course = (Course) json_get_integer(reply, "course");
+        const char *detail = json_get_text(reply, "detail");
+        if (course == COURSE_FAILED || course == COURSE_DOUBTFUL)
+                return explain_failure(request, tab, departure, url, detail, course == COURSE_DOUBTFUL);
+        if (course == COURSE_ENDED)
                 return await_outcome(request, tab, departure, url);
-        r = course ? await_own_commit(request, tab, json_get_text(course, "id")) : 0;
+        r = course == COURSE_NAMED ? await_own_commit(request, tab, detail) : 0;
         return r < 0 ? r : arrive(request, tab, departure, false);
 }
 

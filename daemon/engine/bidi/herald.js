@@ -41,30 +41,18 @@ function makeStretcher() {
 }
 
 /**
- * Each entry of the history costs the thread that serves all tabs tens of milliseconds, and past Firefox's own limit each call
- * sends it an error. So a page gets 100 at once, and then 10 a second.
+ * Returns a function that takes one from the allowance, and says whether there was any.
+ * @param {number} atOnce
+ * @param {number} perSecond
  */
-function makePacer() {
-    const [turn, credit] = [100, 10000];
+function makeAllowance(atOnce, perSecond) {
+    const turn = 1000 / perSecond;
     let spentUntil = 0;
 
     return () => {
+        if (spentUntil > performance.now() + atOnce * turn) return false;
         spentUntil = Math.max(spentUntil, performance.now()) + turn;
-        while (performance.now() < spentUntil - credit);
-    };
-}
-
-/**
- * An uncaught error goes to the thread that serves all tabs even while its tab is muted (mute.c), unless it is cancelled.
- * So a page may report a little more than gets it muted: 3000 at once, and then 250 a second.
- */
-function makeMuffler() {
-    const [turn, credit] = [4, 12000];
-    let spentUntil = 0;
-
-    return (/** @type {Event} */ event) => {
-        if (spentUntil > performance.now() + credit) event.preventDefault();
-        else spentUntil = Math.max(spentUntil, performance.now()) + turn;
+        return true;
     };
 }
 
@@ -85,10 +73,20 @@ function makeHerald(send) {
 
     const onDrag = (/** @type {Event} */ event) => event.isTrusted && tell({ dragging: true });
     const onPop = (/** @type {Event} */ event) => event.isTrusted && tell({ traversed: location.href });
-    const muffle = makeMuffler();
-    const pace = makePacer();
-    const onNavigate = (/** @type {any} */ event) =>
-        event.destination.sameDocument ? pace() : tell({ wish: 'navigation' });
+
+    // An uncaught error goes to the thread that serves all tabs even while its tab is muted, unless it is cancelled. So a
+    // page may report a little more than gets it muted in mute.c.
+    const mayReport = makeAllowance(3000, 250);
+    const muffle = (/** @type {Event} */ event) => mayReport() || event.preventDefault();
+
+    // Each entry of the history costs that thread tens of milliseconds, and past Firefox's own limit each sends it an error.
+    const mayAddEntry = makeAllowance(100, 10);
+
+    /** @param {any} event */
+    function onNavigate(event) {
+        if (event.destination.sameDocument) while (!mayAddEntry());
+        else tell({ wish: 'navigation' });
+    }
 
     return {
         brake: makeBrake(),

@@ -21,13 +21,14 @@ Future *bidi_resize(Surface *surface, Viewport viewport) {
  */
 static void on_navigated(const Errand *errand, json_t *reply) {
         const char *reason = startswith(reply_error(reply), "Error: ") ?: reply_error(reply);
+        bool overlapped = streq(reason, "NS_BINDING_ABORTED") || startswith(reason, "A new navigation interrupted");
 
-        if (!reason && bidi_is_navigation(errand->frame, json_object_get(reply, "result")))
-                future_resolve(errand->future, json_true());
-        else if (streq(reason, "NS_BINDING_ABORTED") || startswith(reason, "A new navigation interrupted"))
-                future_resolve(errand->future, json_pack("{ss}", "doubt", reason)); /* it may have ended the page's */
+        if (reason)
+                resolve_course(errand->future, overlapped ? COURSE_DOUBTFUL : COURSE_FAILED, reason);
+        else if (bidi_is_navigation(errand->frame, json_object_get(reply, "result")))
+                resolve_course(errand->future, COURSE_ENDED, NULL);
         else
-                future_resolve(errand->future, json_text(reason));
+                resolve_course(errand->future, COURSE_STARTED, NULL);
 }
 
 Future *bidi_navigate(Surface *surface, const char *url) {

@@ -102,7 +102,7 @@ static void on_navigated(Session *session, json_t *params) {
                 return;
         commit(frame, json_get_text(info, "loaderId"), url);
         /* The close went with the old document. Now is the best time for another, before the new one can navigate. */
-        if (json_get_bool(frame->notes, "closing"))
+        if (json_object_get(session->cdp->engine.closing, frame->id))
                 future_unref(cdp_try_closing(&session->cdp->engine, frame->id));
         if (streq(json_get_string(params, "type"), "BackForwardCacheRestore")) {
                 frame->phase = LOAD_FINISHED;

@@ -12,9 +12,12 @@ Future *cdp_activate_tab(Surface *surface) {
 
 static void decode_navigation(Future *future, json_t *reply) {
         const char *reason = reply_error(reply) ?: json_get_string(json_object_get(reply, "result"), "errorText");
-        json_t *id = json_object_get(json_object_get(reply, "result"), "loaderId");
+        const char *id = json_get_string(json_object_get(reply, "result"), "loaderId");
 
-        future_resolve(future, !isempty(reason) ? json_string(reason) : id ? json_pack("{sO}", "id", id) : NULL);
+        if (isempty(reason))
+                resolve_course(future, id ? COURSE_NAMED : COURSE_STARTED, id);
+        else
+                resolve_course(future, COURSE_FAILED, reason);
 }
 
 typedef struct Departure {

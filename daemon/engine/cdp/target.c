@@ -178,10 +178,6 @@ static void decode_absence(Future *future, json_t *reply) {
 }
 
 Future *cdp_try_closing(Engine *engine, const char *id) {
-        Surface *surface = engine_find_surface(engine, id);
-
-        if (surface)
-                json_set_bool(surface->top->notes, "closing", true);
         return cdp_send(browser_session(engine), "Target.closeTarget", json_pack("{ss}", "targetId", id),
                         decode_absence);
 }
