@@ -146,7 +146,7 @@ def test_a_download_outlives_its_tab(task, pages, held):
     task.call("close_tab", tabId="t1")
     release.wait(45)  # for the browser to collect what is left of the tab
     release.set()
-    assert task.call("downloads", wait=True, timeoutMs=10000)["bytes"] == 8192
+    assert task.call("downloads", wait=True)["bytes"] == 8192
 
 
 def test_a_picture_of_a_page_in_quirks_mode_is_whole(task, pages):

@@ -47,7 +47,7 @@ def act(task, step, snapshot):
 def check_js(task, step):
     seen = []
     try:
-        wait_until(lambda: seen.append(task.js(step["js"])) or seen[-1] == step["equals"], patience=5)
+        wait_until(lambda: seen.append(task.js(step["js"])) or seen[-1] == step["equals"])
     except AssertionError:
         pytest.fail(f"{step['js']} is {seen[-1]!r}, not {step['equals']!r}")
 

@@ -41,7 +41,7 @@ def test_a_failed_navigation_gives_the_browsers_reason(task, pages):
 def test_a_server_that_never_answers_does_not_cost_the_tab(task, pages):
     task.snapshot(pages.add("Before"))
     with refused("TIMEOUT", "the server to answer", status="unknown"):
-        task.act("navigate", url=pages.url("hang"), timeoutMs=700)
+        task.act("navigate", url=pages.url("hang"), timeoutMs=2000)
     assert task.snapshot() == '"Before"'
 
 

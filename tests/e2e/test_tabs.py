@@ -87,7 +87,7 @@ def test_a_tab_in_the_background_draws_and_has_the_focus(new_task, pages):
         const step = () => ++n < 5 ? requestAnimationFrame(step) :
         document.body.append(document.visibilityState + ' ' + document.hasFocus()); step()">Menu</button>"""))
     front.call("switch_tab", index=0)
-    task.act("click", ref="e1", expectText="visible true", timeoutMs=10000)
+    task.act("click", ref="e1", expectText="visible true")
 
 
 def test_listing_works_while_a_page_is_stuck(task, pages):

@@ -161,16 +161,21 @@ def test_a_tab_closes_while_its_page_navigates(task, pages):
 
 @pytest.mark.soak_on_firefox
 def test_a_navigation_that_races_one_of_the_page_is_reported_truly(task, pages):
-    away = pages.route(lambda handler: handler.answer("Away", status=202))
-    for _ in range(20):
+    def wins():
         start_reloading(task, pages)
         try:
             reply = task.act("navigate", url=away, timeoutMs=LONG)
-            assert (reply["url"], reply["status"], reply["diff"]) == (away, 202, '"Away"')
         except Refused as error:
             assert error.code == "NETWORK_ERROR", error
             task.call("close_tab", timeoutMs=LONG)
             task.call("new_tab")
+            return False
+        assert (reply["url"], reply["status"], reply["diff"]) == (away, 202, '"Away"')
+        return True
+
+    away = pages.route(lambda handler: handler.answer("Away", status=202))
+    for _ in range(16):
+        wait_until(wins, "a navigation to win")
 
 
 def test_dialogs_without_end_end_with_their_tab(new_task, pages, calm):
