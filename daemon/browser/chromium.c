@@ -11,7 +11,7 @@
 #include "browser/keyring.h"
 #include "browser/launcher.h"
 #include "browser/lock.h"
-#include "browser/sessions.h"
+#include "browser/preferences.h"
 #include "config/rules.h"
 
 /* Parts of the toolbar, which get a renderer of their own at each start even where nobody can see them. */
@@ -87,6 +87,7 @@ static Strv make_arguments(const Browser *browser, const Config *config) {
         if (plan->headless) {
                 strv_add(&list, "--headless=new");
                 strv_add(&list, "--disable-features=" UNSEEN_FEATURES);
+                strv_add(&list, "--disable-print-preview"); /* else a page's print() never ends, and `pdf` fails */
         } else if (!plan_getenv(plan, "DISPLAY"))
                 strv_add(&list, "--ozone-platform=wayland");
         if (!plan->sandbox)
@@ -147,16 +148,6 @@ static int connect_engine(Request *request, Browser *browser, const Config *conf
         return engine_new_cdp(request, wire, &options, &browser->engine);
 }
 
-/* A login window would restore the tabs that were open last, which are an agent's: loading them again could repeat
- * what it did. */
-static int prepare_sessions(const Plan *plan, Error *error) {
-        _cleanup_free_ char *directory = xasprintf("%s/%s", plan->profile_dir, plan->profile_directory);
-
-        if (plan->mode == MODE_LOGIN)
-                sessions_forget_tabs(directory);
-        return sessions_keep_cookies(directory, error);
-}
-
 static int launch(Request *request, Browser *browser, const Config *config) {
         int r = browser->plan.debug_port > 0 ? check_port_free(&browser->plan, &request->error) : 0;
         if (r < 0)
@@ -164,7 +155,7 @@ static int launch(Request *request, Browser *browser, const Config *config) {
         r = settle_store(request, browser, config);
         if (r < 0)
                 return r;
-        r = prepare_sessions(&browser->plan, &request->error);
+        r = preferences_apply(&browser->plan, config, &request->error);
         if (r < 0)
                 return r;
         r = spawn(browser, config, &request->error);

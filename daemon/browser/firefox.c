@@ -72,6 +72,8 @@ static const char driven_preferences[] =
         PREF("browser.download.alwaysOpenPanel", false)
         PREF("browser.download.panel.shown", true)
         PREF("browser.translations.automaticallyPopup", false)
+        PREF("dom.confirm_repost.testing.always_accept", true)
+        PREF("print.enabled", false)
         PREF("signon.rememberSignons", false)
         PREF("browser.warnOnQuit", false);
 /* clang-format on */

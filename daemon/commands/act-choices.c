@@ -203,6 +203,9 @@ int act_select(Request *request, Tab *tab) {
                 return r;
         if (json_get_bool(state, "native"))
                 return select_native(request, list, values);
+        if (json_get_bool(state, "suggests"))
+                return request_fail(request, ERROR_INVALID_PARAMS,
+                                    "%s is a text field, and its list only suggests. Use fill.", list->label);
         if (!json_get_bool(state, "opens"))
                 return request_fail(request, ERROR_INVALID_PARAMS, "%s is not a list of options. Use click.",
                                     list->label);

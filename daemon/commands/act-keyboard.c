@@ -33,6 +33,7 @@ int act_press(Request *request, Tab *tab) {
         const char *chord = json_get_text(request->params, "key");
         _cleanup_(element_freep) Element *element = NULL;
         _cleanup_(frame_unrefp) Frame *frame = NULL;
+        _cleanup_json_ json_t *focused = NULL;
         InputEvent events[CHORD_EVENTS_MAX];
 
         int r = keys_parse_chord(chord, events, &request->error);
@@ -47,7 +48,9 @@ int act_press(Request *request, Tab *tab) {
         if (r >= 0)
                 r = aim_check(request, element, AIM_ENABLED | AIM_KEYBOARD);
         if (r >= 0)
-                r = element_call(request, element, NULL, "focus", "");
+                r = element_call(request, element, &focused, "focus", "");
+        if (r >= 0)
+                r = keyboard_check_reach(request, tab, focused);
         if (r < 0)
                 return r;
         ref_table_set_pressed(tab->set->refs, element->ref);

@@ -54,7 +54,8 @@ static int measure(Request *request, Tab *tab, Scene *scene) {
 
         int r = script_await(request, tab->surface->top, FOREVER);
         if (r >= 0)
-                r = script_call(request, tab, tab->surface->top, &extent, "extents", "[]");
+                r = script_call(request, tab, tab->surface->top, &extent, "extents", "[b]",
+                                tab->set->engine->crops_scrollbars);
         scene->scale = MAX(json_get_number(extent, "scale"), 1);
         scene->page = box_from_json(json_object_get(extent, "page"));
         scene->viewport = box_from_json(json_object_get(extent, "viewport"));
@@ -87,6 +88,8 @@ static int frame_page(Request *request, Tab *tab, const json_t *clip, Scene *sce
 
         Box whole = json_get_bool(request->params, "fullPage") ? scene->page : scene->viewport;
         scene->area = clip ? box_intersect(moved(box_from_json(clip), whole), whole) : whole;
+        if (clip && tab->set->engine->crops_scrollbars)
+                scene->area = box_intersect(scene->area, scene->page);
         if (scene->area.width == 0)
                 return request_fail(request, ERROR_INVALID_PARAMS,
                                     "clip lies outside the %g by %g pixels there are. Scroll, or add fullPage.",

@@ -161,6 +161,7 @@ typedef enum Course {
         COURSE_STARTED,
         COURSE_NAMED,    /* the detail is the id by which it will show among the frame's outcomes */
         COURSE_ENDED,    /* with a page or without, and the news of that can be behind */
+        COURSE_DOWNLOAD, /* which may be yet to be announced */
         COURSE_FAILED,   /* the detail is the reason */
         COURSE_DOUBTFUL, /* likewise, but the failure may be another navigation's */
 } Course;
@@ -257,6 +258,8 @@ struct Engine {
         bool gone;
         Condition ended;
         usec_t lag;            /* how long after a reply from a page the news of its earlier requests may still come */
+        bool has_deaf_lists;   /* the popup of a native list gets no keys */
+        bool crops_scrollbars; /* a picture of a part of the page ends where they begin */
         EngineOptions options; /* with its own copy of the string */
         /* For the receipt: product, protocolVersion and notes, the settings applied after launch. */
         json_t *description;

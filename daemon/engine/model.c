@@ -68,6 +68,12 @@ Surface *engine_find_surface(const Engine *engine, const char *id) {
         return surface;
 }
 
+/* A tab that comes after its wish has lapsed belongs to no task. */
+void surface_wish_link(Surface *surface) {
+        surface->popup_due_until = now() + 6 * WISH_LIFETIME;
+        json_set_bool(surface->top->notes, "opensLink", true);
+}
+
 Surface *engine_find_link_opener(const Engine *engine) {
         Surface *surface, *wishing = NULL;
 

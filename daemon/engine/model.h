@@ -14,8 +14,9 @@ void engine_init(Engine *engine, const EngineOps *ops, Wire *wire, const WireHan
 void engine_on_closed(void *engine);
 Surface *engine_find_surface(const Engine *engine, const char *id);
 Frame *engine_find_frame(const Engine *engine, const char *id);
-/* A link that is opened with Control or the middle button has no opener, but its page has just asked for a tab, and
- * has "opensLink" in the notes of its top frame. */
+/* A link that is opened with Control or the middle button has no opener, but its page has just asked for a tab.
+ * The wish puts "opensLink" into the notes of its top frame. */
+void surface_wish_link(Surface *surface);
 Surface *engine_find_link_opener(const Engine *engine);
 
 /* Ends one part of the future, from a reply that holds a "result" or an "error". */

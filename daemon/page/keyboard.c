@@ -65,6 +65,14 @@ int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text) 
                        NULL);
 }
 
+int keyboard_check_reach(Request *request, const Tab *tab, const json_t *focused) {
+        if (tab->set->engine->has_deaf_lists && json_get_bool(focused, "listOpen"))
+                return request_fail(request, ERROR_UNSUPPORTED,
+                                    "A drop-down list is open, and Firefox gives it no keys. Choose with select, or "
+                                    "click the list to close it.");
+        return 0;
+}
+
 int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
         _cleanup_(frame_unrefp) Frame *frame = frame_ref(tab->surface->top);
 
@@ -72,6 +80,8 @@ int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
                 _cleanup_json_ json_t *focused = NULL;
 
                 int r = script_call(request, tab, frame, &focused, "focused", "[]");
+                if (r >= 0)
+                        r = keyboard_check_reach(request, tab, focused);
                 if (r >= 0)
                         r = script_link_children(request, tab, frame, FOREVER);
                 if (r < 0 && !script_lost_document(request, r))

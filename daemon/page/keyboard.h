@@ -14,5 +14,8 @@ int keyboard_type(Request *request, Tab *tab, Frame *frame, const char *text, bo
 /* Replaces the selection in one go; with no text, deletes it. */
 int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text);
 
+/* Fails if keys would be lost on the element that has the focus, of which the page script has told. */
+int keyboard_check_reach(Request *request, const Tab *tab, const json_t *focused);
+
 /* The innermost frame that has the focus. It is the caller's. */
 int keyboard_find_focus(Request *request, Tab *tab, Frame **ret);

@@ -125,7 +125,7 @@ static int await_course(Request *request, Tab *tab, Departure departure, usec_t 
 
         while (r > 0 && top->n_commits == departure.n_commits &&
                !(aborts_count && top->n_aborts != departure.n_aborts) &&
-               !(until != FOREVER && json_object_size(tab->set->downloads) > 0))
+               !(until != FOREVER && tab->set->n_downloads > 0))
                 r = request_wait(request, &tab->surface->changed, until, "the server to answer");
         return MIN(r, 0);
 }
@@ -153,7 +153,7 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
         const Frame *top = tab->surface->top;
 
         int r = has_no_content(top) ? 0 : await_course(request, tab, departure, now() + AFTERMATH_MAX, false);
-        if (r < 0 || json_object_size(tab->set->downloads) > 0)
+        if (r < 0 || tab->set->n_downloads > 0)
                 return r;
         if (has_no_content(top) || (top->status >= 400 && !top->failure)) {
                 json_set_integer(request->data, "status", top->status);
@@ -162,6 +162,15 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
         if (doubtful && top->n_commits != departure.n_commits && streq(top->url, url))
                 return arrive(request, tab, departure, false);
         return fail_network(request, tab, url, reason);
+}
+
+/* An attached browser keeps its downloads to itself. */
+static int await_download(Request *request, Tab *tab) {
+        int r = 1;
+
+        while (r > 0 && tab->set->engine->options.download_dir && tab->set->n_downloads == 0)
+                r = request_wait(request, &tab->surface->changed, FOREVER, "the download to begin");
+        return MIN(r, 0);
 }
 
 /* The browser has finished with the navigation, but the news of its outcome can be behind. */
@@ -224,6 +233,8 @@ int navigate_to(Request *request, Tab *tab, const char *given) {
         const char *detail = json_get_text(reply, "detail");
         if (course == COURSE_FAILED || course == COURSE_DOUBTFUL)
                 return explain_failure(request, tab, departure, url, detail, course == COURSE_DOUBTFUL);
+        if (course == COURSE_DOWNLOAD)
+                return await_download(request, tab);
         if (course == COURSE_ENDED)
                 return await_outcome(request, tab, departure, url);
         r = course == COURSE_NAMED ? await_own_commit(request, tab, detail) : 0;

@@ -1,4 +1,4 @@
-"""What a list of a page's own making does with a choice."""
+"""What lists do with a choice."""
 
 from harness import refused
 
@@ -17,3 +17,22 @@ def test_a_custom_list_is_read_back(task, pages):
     with refused("ACTION_FAILED", "Pear", status="completed"):
         task.act("select", ref="e1", values=["Pear"])
     assert "note" not in task.act("select", ref="e1", values=["Plum"])
+
+
+def test_keys_reach_an_open_list_or_are_refused(task, pages, engine):
+    task.snapshot(pages.add("<select id=list><option>Apple<option>Pear</select>"))
+    task.act("click", ref="e1", expectSelector=":open")
+    if engine == "firefox":
+        for kind, params in ("press", {"key": "End"}), ("press", {"key": "End", "ref": "e1"}), ("type", {"text": "P"}):
+            with refused("UNSUPPORTED", "select", status="not-started"):
+                task.act(kind, **params)
+        task.act("click", ref="e1", expectJs="!list.matches(':open')")
+    task.act("press", key="End")
+    task.act("press", key="Tab", expectJs="list.value === 'Pear'")
+
+
+def test_a_field_with_suggestions_is_left_to_fill(task, pages):
+    task.snapshot(pages.add("<input id=city list=cities><datalist id=cities><option>Paris</datalist>"))
+    with refused("INVALID_PARAMS", "Use fill", status="not-started"):
+        task.act("select", ref="e1", values=["Paris"])
+    assert task.js("city.value") == ""

@@ -183,6 +183,7 @@ int engine_new_bidi(Request *request, Wire *wire, const EngineOptions *options, 
 
         engine_init(engine, &ops, wire, &handlers, options);
         engine->lag = 120 * MSEC; /* requests are noticed in the parent process, once they are under way */
+        engine->has_deaf_lists = engine->crops_scrollbars = true;
         bidi->early = json_object();
         bidi->windows = json_object();
         wire_set_farewell(wire, bidi_message("browser.close", NULL));

@@ -3,9 +3,6 @@
 #include "base/strv.h"
 #include "engine/bidi/bidi.h"
 
-/* Firefox takes longer to open a window than a wish usually lives. */
-#define WINDOW_WISH_LIFETIME (3 * SEC)
-
 /* Calls to the old document are not always answered. */
 static void set_document(Frame *frame, const char *token) {
         json_object_set_new(frame->notes, "token", json_string(token ?: ""));
@@ -47,10 +44,9 @@ static void on_message(Frame *frame, json_t *params) {
         _cleanup_json_ json_t *news = json_parse_repairing(text, strlen(text), &(json_error_t){});
         const char *wish = json_get_string(news, "wish"), *traversed = json_get_string(news, "traversed");
 
-        if (streq(wish, "tab")) {
-                frame->surface->popup_due_until = now() + WINDOW_WISH_LIFETIME;
-                json_set_bool(frame->surface->top->notes, "opensLink", true);
-        } else if (wish)
+        if (streq(wish, "tab"))
+                surface_wish_link(frame->surface);
+        else if (wish)
                 frame_wish_navigation(frame);
         else if (json_get_bool(news, "dragging"))
                 json_set_bool(frame->surface->top->notes, "dragging", true);

@@ -121,10 +121,9 @@ static void on_navigation_requested(Session *session, json_t *params) {
         Frame *frame = frame_of(session, params);
         const char *disposition = json_get_string(params, "disposition");
 
-        if (STR_IN_SET(disposition, "newTab", "newWindow")) {
-                session->surface->popup_due_until = now() + WISH_LIFETIME;
-                json_set_bool(session->surface->top->notes, "opensLink", true);
-        } else if (frame && streq(disposition, "currentTab"))
+        if (STR_IN_SET(disposition, "newTab", "newWindow"))
+                surface_wish_link(session->surface);
+        else if (frame && streq(disposition, "currentTab"))
                 frame_wish_navigation(frame);
 }
 

@@ -11,11 +11,14 @@ Future *cdp_activate_tab(Surface *surface) {
 }
 
 static void decode_navigation(Future *future, json_t *reply) {
-        const char *reason = reply_error(reply) ?: json_get_string(json_object_get(reply, "result"), "errorText");
-        const char *id = json_get_string(json_object_get(reply, "result"), "loaderId");
+        const json_t *result = json_object_get(reply, "result");
+        const char *reason = reply_error(reply) ?: json_get_string(result, "errorText");
+        const char *id = json_get_string(result, "loaderId");
 
         if (isempty(reason))
                 resolve_course(future, id ? COURSE_NAMED : COURSE_STARTED, id);
+        else if (json_get_bool(result, "isDownload") && streq(reason, "net::ERR_ABORTED"))
+                resolve_course(future, COURSE_DOWNLOAD, NULL);
         else
                 resolve_course(future, COURSE_FAILED, reason);
 }

@@ -117,7 +117,12 @@ const api = {
     focused: () => {
         const element = focusedElement();
         if (!element) return { number: 0 };
-        return { number: numberOf(element), secret: isSecret(element), passwordNames: [...passwordNames] };
+        return {
+            number: numberOf(element),
+            secret: isSecret(element),
+            passwordNames: [...passwordNames],
+            listOpen: isPoppedUp(element),
+        };
     },
     at: (/** @type {number} */ x, /** @type {number} */ y) => {
         const hit = elementAt(x, y);
@@ -132,7 +137,7 @@ const api = {
         isDisabled(element)
             ? { problem: 'disabled' }
             : takeFocus(element)
-              ? {}
+              ? { listOpen: isPoppedUp(element) }
               : { problem: isRendered(element) ? 'no-focus' : 'hidden' },
     ),
     beginEditing: onElement(beginEditing),

@@ -41,6 +41,9 @@ function nativeList(element) {
     );
 }
 
+/** Within :is(), a browser ignores a state that it does not know. @param {Element} element */
+const isPoppedUp = (element) => matches(element, 'select:is(:open)');
+
 /**
  * The popup of a native list is outside the page and takes no input, so the choice is set and announced.
  * @param {Element} element
@@ -140,6 +143,7 @@ function inspectList(element, value) {
     optionsShownBefore = new Set([...(expanded ? [] : shownOptions(allRoots())), ...lookalikeOptions(value)]);
     return {
         native: nativeList(element) !== null,
+        suggests: matches(element, 'input[list]:not([aria-controls], [aria-owns], [aria-expanded])'),
         open: open || expanded,
         editable: matches(element, ':read-write'),
         opens:

@@ -5,11 +5,14 @@
 const MARK_COLOURS = ['#c2185b', '#1565c0', '#2e7d32', '#6a1b9a', '#bf360c', '#00695c'];
 const MARK_HEIGHT = 14;
 
-/** The viewport and the whole page, in the coordinates of the document. */
-function extents() {
+/**
+ * The viewport and the whole page, in the coordinates of the document.
+ * @param {boolean} bare the page ends where its scroll bars begin
+ */
+function extents(bare) {
     const pane = document.scrollingElement ?? document.documentElement;
-    const width = Math.max(pane ? measure(pane, 'scrollWidth') : 0, innerWidth);
-    const height = Math.max(pane ? measure(pane, 'scrollHeight') : 0, innerHeight);
+    const width = Math.max(pane ? measure(pane, 'scrollWidth') : 0, bare && pane ? 0 : innerWidth);
+    const height = Math.max(pane ? measure(pane, 'scrollHeight') : 0, bare && pane ? 0 : innerHeight);
     return {
         viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
         scale: devicePixelRatio,
