@@ -150,10 +150,11 @@ def test_a_batch_has_at_most_200_steps(shop):
 def test_cancel_ends_the_running_command_and_others_go_on(new_task, pages):
     task, other = new_task(), new_task()
     task.snapshot(pages.add("Ready"))
+    hang = pages.route(lambda handler: handler.server.stopping.wait())
     waiting = background(task.call, "batch", steps=[
-        {"method": "evaluate", "params": {"expression": "fetch('/hang?cancel')"}},
+        {"method": "evaluate", "params": {"expression": f"fetch('{hang}')"}},
         {"method": "evaluate", "params": {"expression": "window.ran = true"}}], stopOnError=False)
-    wait_until(lambda: pages.seen("?cancel"))
+    wait_until(lambda: pages.asked_for(hang))
     assert other.js("1 + 1") == 2
     task.call("cancel")
     with refused("CANCELLED", status="unknown"):
@@ -175,7 +176,8 @@ def test_a_point_reaches_into_a_turned_frame(task, pages):
     inner = pages.add("""<body style="margin: 0"><script>onclick = e => top.postMessage([e.x, e.y], '*')</script>
         <button>Ready</button>""", host="localhost")
     task.snapshot(pages.add(f"""<script>onmessage = e => window.hit = e.data</script><iframe src="{inner}"
-        style="position: fixed; inset: 0; border: 0; width: 300px; height: 200px; rotate: 180deg"></iframe>"""))
+        style="position: fixed; inset: 0; border: 0; width: 300px; height: 200px; rotate: 180deg"></iframe>"""),
+                  waitUntil="load")
     task.act("hover", role="button", name="Ready")
     task.act("click", x=50, y=40, expectJs="window.hit")
     assert task.js("hit") == pytest.approx([250, 160], abs=1)

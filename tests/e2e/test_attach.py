@@ -52,6 +52,12 @@ def test_an_attached_browser_is_left_as_it_was(daemon, site, theirs):
     assert len(site.visits) == 9
 
 
+def test_a_navigation_to_a_download_is_no_failure(daemon, pages, theirs):
+    url = pages.add("figures", headers={"Content-Disposition": "attachment; filename=theirs.csv"})
+    assert "downloads" not in daemon.task(profile="user").act("navigate", url=url)
+    wait_until(lambda: list(daemon.home.path.glob("**/theirs.csv")), "the file in its own directory")
+
+
 def test_input_waits_until_a_new_page_is_drawn(daemon, pages, theirs):
     def open_page(body):
         """A page with nothing to draw is held back for half a second, and any page until its styles are there."""

@@ -4,6 +4,7 @@ import os
 import pwd
 import shutil
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -188,13 +189,16 @@ def test_the_sandbox_is_on_and_no_port_is_open(home, unprivileged):
     def is_renderer(pid):
         return b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes()
 
-    family = [pid for pid in home.processes() if os.getpgid(pid) == browser]
-    renderers = [*filter(is_renderer, family)]
-    assert renderers
-    for pid in renderers:
+    def is_confined(pid):
         status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-        assert status["Seccomp"].strip() == "2" and len(status["NSpid"].split()) > 1
+        return status["Seccomp"].strip() == "2" and len(status["NSpid"].split()) > 1
 
+    def confined_family():
+        with suppress(OSError):  # a process has just ended
+            family = [pid for pid in home.processes() if os.getpgid(pid) == browser]
+            return {is_confined(pid) for pid in family if is_renderer(pid)} == {True} and family
+
+    family = wait_until(confined_family, "every renderer to be confined")
     listeners = home.run("ss", "--listening", "--tcp", "--processes").stdout
     assert not [pid for pid in family if f"pid={pid}," in listeners]
 

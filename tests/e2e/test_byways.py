@@ -75,7 +75,7 @@ def test_a_dialog_goes_with_its_frame(only_firefox, task, pages):
     release = threading.Event()
     gate = pages.route(lambda handler: release.wait() and handler.answer())
     inner = pages.add("<button onclick=\"alert('Hello')\">Greet</button>", host="localhost")
-    task.snapshot(pages.add(f'<iframe src="{inner}"></iframe>Outer'))
+    task.snapshot(pages.add(f'<iframe src="{inner}"></iframe>Outer'), waitUntil="load")
     task.js(f"void fetch('{gate}').then(() => document.querySelector('iframe').remove())")
     try:
         assert click(task, "Greet")["dialog"]["message"] == "Hello"

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import threading
+from contextlib import suppress
 
 import pytest
 from gi.repository import Gio, GLib
@@ -274,7 +275,8 @@ def test_open_replaces_a_task_whose_browser_died(daemon):
     daemon.ctl("open", "about:blank")
     children = daemon.home.run("pgrep", "--parent", daemon.process.pid).stdout.split()
     for pid in children:
-        os.kill(int(pid), signal.SIGKILL)
+        with suppress(ProcessLookupError):  # the warden goes with its browser
+            os.kill(int(pid), signal.SIGKILL)
     wait_until(lambda: not any(os.path.exists(f"/proc/{pid}") for pid in children), "the browser to be reaped")
     assert "BROWSER_GONE" in daemon.ctl("snapshot", status=1).stderr
     assert '"again"' in daemon.ctl("open", "data:text/html,again").stdout

@@ -44,7 +44,7 @@ def test_settings_reach_later_tabs_popups_and_frames_of_one_task(new_task, pages
     assert task.call("emulate") == {"settings": settings}
 
     task.act("resize", width=500, height=400)
-    task.snapshot(url)
+    task.snapshot(url, waitUntil="load")
     assert task.js("[first, innerWidth]") == [wanted, 500]
     # Chromium draws a frame of another site at the screen's own scale.
     assert {**wait_until(lambda: task.js("window.framed")), "scale": 2} == wanted
@@ -54,6 +54,7 @@ def test_settings_reach_later_tabs_popups_and_frames_of_one_task(new_task, pages
     task.call("new_tab", url=url)
     assert task.js("first") == wanted
     task.call("switch_tab", tabId=task.act("click", role="link", name="Pop")["newTabs"][0]["id"])
+    task.act("wait", expectJs="window.first")
     if engine == "chromium":
         assert task.js("first") == wanted
     else:  # which does not hold a popup until it is set up

@@ -137,11 +137,11 @@ def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_
     daemon, blank = new_daemon(FIREFOX), pages.add("")
     task, browser = start(daemon)
     copy = Path(browser["profileDir"]) / "sessionstore-backups/browseruse.jsonlz4"
-    task.snapshot(embedding("saved", "old=1; Path=/"))
+    task.snapshot(embedding("saved", "old=1; Path=/"), waitUntil="load")
     task.close(closeBrowser=True)
 
     task = daemon.task()
-    task.snapshot(embedding("unsaved", "hidden=1; Path=/; HttpOnly; Secure; SameSite=Strict"))
+    task.snapshot(embedding("unsaved", "hidden=1; Path=/; HttpOnly; Secure; SameSite=Strict"), waitUntil="load")
     task.js("document.cookie = 'näme=välue; path=/added'")
     before = by_name(task.call("cookies")["cookies"])
     assert before.keys() == {"old", "hidden", "näme"}

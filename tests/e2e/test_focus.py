@@ -21,7 +21,7 @@ def test_a_tab_past_the_end_of_the_page(task, pages, key):
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
 def test_tabs_lead_through_a_frame(task, pages, host):
     frame = pages.add("<input aria-label=b><input aria-label=c>", host=host)
-    task.snapshot(pages.add(f"<input aria-label=a><iframe src={frame}></iframe><input aria-label=d>"))
+    task.snapshot(pages.add(f"<input aria-label=a><iframe src={frame}></iframe><input aria-label=d>"), waitUntil="load")
     task.act("click", role="textbox", name="a")
     for name in "bcd":
         task.act("press", key="Tab")

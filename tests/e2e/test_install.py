@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -108,8 +109,11 @@ def assert_sandboxed(pattern):
         filters = re.search(r"Seccomp_filters:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
         return filters, os.readlink(f"/proc/{pid}/ns/user"), os.readlink(f"/proc/{pid}/ns/net")
 
-    page, unit = run("pgrep", "--oldest", "--full", "--", pattern).strip(), show("MainPID")
-    assert all(a != b for a, b in zip(confinement(page), confinement(unit)))
+    def of_page():
+        with suppress(OSError):  # that of the tab's first, blank page has just ended
+            return confinement(run("pgrep", "--oldest", "--full", "--", pattern).strip())
+
+    assert all(a != b for a, b in zip(wait_until(of_page, "a page's process"), confinement(show("MainPID"))))
 
 
 @pytest.mark.managed("machine")

@@ -105,8 +105,7 @@ def test_progress_cancellation_and_uploads(shared, task, pages, tmp_path):
 
         url = pages.add("<input type=file>")
         result = mcp.call("batch", steps=[{"method": "snapshot", "params": {"url": url}},
-                                          {"method": "act", "params": upload("note.txt")},
-                                          {"method": "act", "params": {"kind": "wait", "delayMs": 200}}])
+                                          {"method": "act", "params": upload("note.txt")}])
         numbers = [report["progress"] for report in result["progress"]]
         assert not result["isError"] and numbers == sorted(set(numbers))
         assert {f"snapshot {url}", "upload input"} <= {report["message"] for report in result["progress"]}

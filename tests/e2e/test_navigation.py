@@ -1,9 +1,10 @@
 """Navigation, its failures, and what an action reports beside the page."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness import free_port, refused, wait_until
+from harness import Refused, free_port, refused, wait_until
 
 
 def test_navigate_returns_the_new_page_and_its_status(task, pages):
@@ -65,7 +66,7 @@ def test_back_forward_and_reload(task, pages):
     inner = pages.add("<button onclick=\"this.textContent = 'Pressed'\">Framed</button>", host="localhost")
     first = pages.add(f'<h1>First</h1><iframe src="{inner}"></iframe><iframe srcdoc="<a href=#>Near</a>"></iframe>')
     second = pages.add("<h1>Second</h1>")
-    task.snapshot(first)
+    task.snapshot(first, waitUntil="load")
     old = task.ref("button", "Framed")
     task.snapshot(second)
     with refused("ACTION_FAILED", "history", status="not-started"):
@@ -109,7 +110,8 @@ def test_a_frame_that_loops_for_ever_is_marked(new_task, pages):
                         "for (;;) { for (const pause = Date.now() + 4000; Date.now() < pause;);"
                         "const ask = new XMLHttpRequest(); ask.open('GET', '/released', false); ask.send();"
                         "if (ask.status === 200 || Date.now() > end) break } }</script>", host="localhost")
-    assert "Inner" in task.snapshot(pages.add(f'<iframe title="Stuck" src="{spinner}"></iframe><button>Outer</button>'))
+    url = pages.add(f'<iframe title="Stuck" src="{spinner}"></iframe><button>Outer</button>')
+    assert "Inner" in task.snapshot(url, waitUntil="load")
     pages.route(lambda handler: handler.server.stopping.wait(0.2) or handler.answer(status=404), "/released")
     task.js("frames[0].postMessage(1, '*')")
     try:
@@ -151,3 +153,28 @@ def test_a_response_that_the_page_never_reads_is_not_waited_out(task, pages):
     task.snapshot(pages.add(f"<button onclick=\"fetch('{api}').then(r => this.after(r.status))\">Send</button>"))
     reply = task.act("click", ref="e1")
     assert reply["diff"] == '+ "200"' and "settled" not in reply
+
+
+def test_an_earlier_download_does_not_pass_for_the_outcome_of_a_navigation(task, pages):
+    task.snapshot(pages.add("<a href='data:text/plain,x' download=earlier.txt>Get</a>"))
+    task.js("document.links[0].click()")
+    task.call("downloads", wait=True)
+    with refused("NETWORK_ERROR"):
+        task.act("navigate", url=f"http://127.0.0.1:{free_port()}/", settle=False)
+
+
+def test_only_a_reload_sends_a_form_again(task, pages):
+    def sent():
+        return [request.body for request in pages.asked_for(receipt)]
+
+    receipt = pages.add("<button onclick='location.reload()'>Again</button>", headers={"Cache-Control": "no-store"})
+    task.snapshot(pages.add(f"<form method=post action={receipt}><button name=pay value=1>Pay</button></form>"))
+    task.act("click", role="button", name="Pay")
+    assert task.act("reload")["status"] == 200 and sent() == [b"pay=1"] * 2
+    task.act("click", role="button", name="Again")
+    wait_until(lambda: len(sent()) == 3)
+
+    task.act("navigate", url=pages.add("Elsewhere"))
+    with suppress(Refused):  # it may not be stored, so the browser may have only an error page for it
+        task.act("back")
+    assert sent() == [b"pay=1"] * 3

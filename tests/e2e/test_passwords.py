@@ -22,7 +22,7 @@ def test_a_password_in_an_address_is_masked(task, pages):
     task.snapshot(pages.add(form(landing, "k")))
     task.act("type", selector="[name=k]", text=PASSWORD)
     reply = task.act("click", role="button", name="Go")
-    assert pages.seen(quote_plus(PASSWORD))
+    assert pages.asked_for(f"{landing}?user=ada&k={quote_plus(PASSWORD)}")
     assert reply["url"] == f"{landing}?user=ada&k=***"
     assert task.call("network", status=204, wait=True)["requestHeaders"]["Referer"] == reply["url"]
 

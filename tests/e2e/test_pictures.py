@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import background, refused
+from harness import background, refused, wait_until
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 
@@ -32,7 +32,8 @@ def test_screenshots_show_the_part_that_was_asked_for(new_task, pages):
     frame = pages.add(block("inner", "#00f", 20, 30), host="localhost")
     task.snapshot(pages.add(f"""<!doctype html><body style='margin: 0; height: 3000px'>
         {block("near", "#f00", 10, 10)}{block("far", "#0f0", 200, 2500)}<p id=unseen hidden></p>
-        <iframe src={frame} style='position: absolute; left: 300px; top: 100px; border: 5px solid'></iframe>"""))
+        <iframe src={frame} style='position: absolute; left: 300px; top: 100px; border: 5px solid'></iframe>"""),
+                  waitUntil="load")
     in_front.snapshot(pages.add("<body style='background: black'>"))
 
     def shot(*points, **params):
@@ -65,7 +66,7 @@ def test_labels_mark_the_picture_and_leave_the_page_alone(task, pages):
     task.snapshot(pages.add(f"""<!doctype html>{block("Top", "#fff", 50, 50, "button")}
         {block("Covered", "#fff", 50, 200, "button")}{block("Below", "#fff", 50, 2000, "button")}
         <div style='position: fixed; left: 0; top: 180px; width: 200px; height: 100px; background: #fff'></div>
-        <iframe src={frame} style='position: absolute; left: 300px; top: 100px; border: 0'></iframe>"""))
+        <iframe src={frame} style='position: absolute; left: 300px; top: 100px; border: 0'></iframe>"""), waitUntil="load")
     task.js("changes = 0; new MutationObserver(() => changes++).observe(document, "
             "{subtree: true, childList: true, attributes: true})")
 
@@ -117,3 +118,32 @@ def test_a_pdf_has_the_paper_margins_and_background(task, pages, tmp_path):
 
     assert printed() == (2, [210, 297, 10], False)
     assert printed("--paper", "letter", "--landscape", "--margin", "30", "--background") == (2, [279, 216, 30], True)
+
+
+def test_the_size_in_the_reply_is_that_of_the_picture_beside_scroll_bars(task, pages):
+    for size in "height: 3000px", "width: 3000px; height: 10px":
+        task.snapshot(pages.add(f"<!doctype html><body style='margin: 0; {size}'>"))
+        for params in {}, {"fullPage": True}, {"clip": {"x": 1000, "y": 500, "width": 280, "height": 220}}:
+            reply = task.call("screenshot", **params)
+            assert look(task, reply["path"]) == [(reply["width"], reply["height"])], (size, params)
+
+
+def prints_in_vain(task, pages):
+    task.snapshot(pages.add("<button onclick=\"print(); this.after('Done')\">Print</button>"))
+    assert task.act("click", ref="e1")["diff"] == '+ "Done"'
+    assert Path(task.call("pdf")["path"]).read_bytes().startswith(b"%PDF")
+
+
+def test_a_page_that_prints_itself_goes_on_and_makes_a_pdf(task, pages):
+    prints_in_vain(task, pages)
+
+
+def test_so_does_one_in_a_window_and_a_person_who_signs_in_can_still_print(new_daemon, display, pages):
+    daemon, done = new_daemon(env={"DISPLAY": display}), pages.add("")
+    task = daemon.task(headless=False)
+    prints_in_vain(task, pages)
+    task.close(closeBrowser=True)
+
+    url = pages.add(f"<script>onbeforeprint = () => fetch('{done}'); onload = () => print()</script>")
+    background(daemon.call, "login", url=url)
+    wait_until(lambda: pages.asked_for(done), "the print dialog")

@@ -124,6 +124,6 @@ def test_a_link_to_a_page_that_was_to_be_prerendered(task, pages):
     url = pages.add("<button onclick='this.remove()'>Next</button>")
     rules = json.dumps({"prerender": [{"urls": [url]}]})
     task.snapshot(pages.add(f'<script type=speculationrules>{rules}</script><a href="{url}">Go</a>'))
-    wait_until(lambda: [seen for seen in pages.requests if url.endswith(seen.path)], "the browser to fetch ahead")
+    wait_until(lambda: pages.asked_for(url), "the browser to fetch ahead")
     assert task.act("click", ref="e1")["diff"] == 'button "Next" [e2]'
     assert task.act("click", ref="e2")["diff"] == '- button "Next" [e2]'

@@ -58,6 +58,7 @@ def test_routes_block_and_mock_for_one_task(task, new_task, pages):
 
     task.snapshot(pages.add(f"<a href={page} target=_blank>Open</a>"))
     task.call("switch_tab", tabId=task.act("click", role="link", name="Open")["newTabs"][0]["id"])
+    task.act("wait", expectUrl=page)
     assert fetch(task, "/made-up") == "200 <h1>Made up</h1>"
 
     assert len(task.call("route", action="remove", url=api)["routes"]) == 3

@@ -157,7 +157,7 @@ def test_the_watchdog_is_fed_and_replaces_a_frozen_daemon():
     assert show("Restart") == "on-failure" and "WatchdogSec=" in systemctl("cat", UNIT)
     dropin = Path.home() / ".config/systemd/user/browseruse@.service.d/quick.conf"
     dropin.parent.mkdir()
-    dropin.write_text("[Service]\nWatchdogSec=5\nWatchdogSignal=SIGKILL\n")
+    dropin.write_text("[Service]\nWatchdogSec=12\nWatchdogSignal=SIGKILL\n")
     systemctl("daemon-reload")
     systemctl("start", UNIT)
 

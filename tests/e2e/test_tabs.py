@@ -75,7 +75,7 @@ def test_a_tab_that_closes_itself_is_not_replaced_unannounced(task, pages):
     task.act("click", ref="e1")
     task.call("switch_tab", tabId="t2")
     task.act("wait", expectText="Done")
-    assert task.act("click", role="button", name="Done")["closed"] is True
+    assert task.act("click", role="button", name="Done", expectText="never")["closed"] is True
     with refused("TAB_NOT_FOUND", "t2 is closed", "switch_tab"):
         task.snapshot()
     assert listing(task) == [("t1", 0, "", False)]
@@ -92,7 +92,8 @@ def test_a_tab_in_the_background_draws_and_has_the_focus(new_task, pages):
 
 def test_listing_works_while_a_page_is_stuck(task, pages):
     task.snapshot(pages.add("<title>Stuck</title>"))
-    task.js("location.href = '/hang?listing'; 0")
-    wait_until(lambda: pages.seen("/hang?listing"))
+    hang = pages.route(lambda handler: handler.server.stopping.wait())
+    task.js(f"location.href = '{hang}'; 0")
+    wait_until(lambda: pages.asked_for(hang))
     assert [tab["title"] for tab in task.call("new_tab")["tabs"]] == ["Stuck", ""]
     assert len(task.call("close_tab", tabId="t1")["tabs"]) == 1

@@ -195,7 +195,8 @@ def test_uploads(opened, pages):
 
     with task_in(opened) as task:
         task.act("navigate", url=pages.add(f'<input type=file> <a href="{download}">Get</a>'))
-        [saved] = task.act("click", role="link", name="Get")["downloads"]
+        task.act("click", role="link", name="Get")
+        saved = task.call("downloads", wait=True)
         assert upload(paths=[saved["path"]]) == "fetched"
         assert hand_over(home / "closed/note.txt") == SECRET
         assert upload(paths=[f"{home}/open/note.txt"]) == "plain"

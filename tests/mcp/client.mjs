@@ -2,13 +2,19 @@
 // is [method, params, options], and gets one line of output.
 import process from 'node:process';
 import { createInterface } from 'node:readline';
+import { setImmediate } from 'node:timers';
 
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 
 const [command, ...args] = process.argv.slice(2);
 const client = new Client({ name: 'test', version: '1' });
-await client.connect(new StdioClientTransport({ command, args, env: process.env }));
+const transport = new StdioClientTransport({ command, args, env: process.env });
+await client.connect(transport);
+
+// The client drops a progress report that it reads together with the result.
+const deliver = transport.onmessage;
+transport.onmessage = (...message) => setImmediate(deliver, ...message);
 
 async function call(params, { cancelAt }) {
     const controller = new globalThis.AbortController();

@@ -72,7 +72,7 @@ def running(command, stop=signal.SIGTERM, **options):
 @contextmanager
 def x_server():
     """Gives the name of a new display."""
-    with running(["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"],
+    with running(["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"],
                  stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         yield ":" + server.stdout.readline().decode().strip()
 
@@ -138,8 +138,10 @@ class Site:
         assert self.visit(task, f"?as={user}") == (user,) * 3
 
     def sign_in_plainly(self, home, directory, user, *args, env=None):
+        others = set(home.processes())
         with plain_chromium(home, directory, *args, f"{self.url}?as={user}", env=env):
             wait_until(lambda: (user,) * 3 in self.visits, "the sign-in")
+        wait_until(lambda: set(home.processes()) <= others, "the helper that writes the cookies to end")
 
 
 def fake_profile(directory, people=(("Default", "Person 1"),)):

@@ -104,3 +104,7 @@ class Pages(ThreadingHTTPServer):
     def seen(self, text):
         """The requests so far whose path or query contains the text."""
         return [request for request in self.requests if text in request.path]
+
+    def asked_for(self, url):
+        """The requests so far for just this address."""
+        return [request for request in self.requests if url.endswith(f":{self.port}{request.path}")]

@@ -1,7 +1,10 @@
+import itertools
 import os
+import random
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -9,6 +12,10 @@ BUILD = ROOT / os.environ.get("BUILD", "build")
 
 # Seconds after which something counts as hung. No test passes or fails by being quick.
 PATIENCE = int(os.environ.get("PATIENCE", 90))
+
+WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+OWN_PORTS = range(11000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % WORKERS, 32768, WORKERS)
+PORTS = itertools.cycle(random.sample(OWN_PORTS, len(OWN_PORTS)))
 
 
 def wait_until(condition, what="the condition", patience=PATIENCE):
@@ -29,5 +36,7 @@ def background(function, *args, **kwargs):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """It stays free: the kernel picks from higher numbers, and the other workers from other ones."""
+    for port in PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
