@@ -38,9 +38,18 @@ static void take_tree(Session *session, const json_t *tree) {
                 take_tree(session, child);
 }
 
-static void on_tree(void *session, json_t *reply) {
-        if (reply)
-                take_tree(session, json_object_get(json_object_get(reply, "result"), "frameTree"));
+static void follow_frames_again(Session *session);
+
+/* What an inner process told of its frames before their parent was known has been dropped. */
+static void on_tree(void *userdata, json_t *reply) {
+        Session *session = userdata;
+
+        if (!reply)
+                return;
+        take_tree(session, json_object_get(json_object_get(reply, "result"), "frameTree"));
+        SESSION_FOREACH(inner, session->surface)
+                if (inner->parent == session && !surface_find_frame(session->surface, inner->root_id))
+                        follow_frames_again(inner);
 }
 
 /* Enabling replays the state of each frame, so the tree must be known first. */
@@ -57,12 +66,9 @@ void cdp_follow_page(Session *session) {
                  json_pack("{ss ss sb}", "source", page_script, "worldName", CDP_WORLD, "runImmediately", true));
 }
 
-/* A page that returns from the back/forward cache brings its frames along without a word. */
-static void follow_restored_frames(Surface *surface) {
-        SESSION_FOREACH(session, surface) {
-                cdp_post(session, "Runtime.disable", NULL);
-                follow_frames(session);
-        }
+static void follow_frames_again(Session *session) {
+        cdp_post(session, "Runtime.disable", NULL);
+        follow_frames(session);
 }
 
 static void on_attached(Session *session, json_t *params) {
@@ -104,9 +110,10 @@ static void on_navigated(Session *session, json_t *params) {
         /* The close went with the old document. Now is the best time for another, before the new one can navigate. */
         if (json_object_get(session->cdp->engine.closing, frame->id))
                 future_unref(cdp_try_closing(&session->cdp->engine, frame->id));
+        /* Such a page brings its frames along without a word. */
         if (streq(json_get_string(params, "type"), "BackForwardCacheRestore")) {
                 frame->phase = LOAD_FINISHED;
-                follow_restored_frames(session->surface);
+                follow_frames_again(session);
         }
 }
 
