@@ -17,14 +17,14 @@ LIBRARIES := libsystemd libwebsockets jansson inih liburiparser libidn2 sqlite3 
 LIBRARY_CFLAGS := $(shell pkg-config --silence-errors --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LIBS = $(or $(shell pkg-config --libs $(LIBRARIES)),$(error Libraries are missing: run `make packages`))
 
-override CPPFLAGS += -D_GNU_SOURCE -Idaemon -Idbus $(LIBRARY_CFLAGS)
-override CFLAGS += -std=gnu17 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes
+override CPPFLAGS += -D_GNU_SOURCE -Idaemon -Idbus --embed-dir=$(BUILD)/embedded $(LIBRARY_CFLAGS)
+override CFLAGS += -std=gnu23 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes
 override LDLIBS += -Wl,--as-needed $(LIBRARY_LIBS) -lm
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 IN_PARALLEL := --no-print-directory -j$(shell nproc) --output-sync
 
-LIBRARY_SOURCES := $(wildcard daemon/*/*.c daemon/*/*/*.c)
+LIBRARY_SOURCES := $(wildcard daemon/*/*.c daemon/*/*/*.c) daemon/scripts.c
 CLIENT_SOURCES := $(wildcard dbus/client/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/test-*.c)
 SOURCES := $(LIBRARY_SOURCES) daemon/main.c $(CLIENT_SOURCES) $(wildcard dbus/*.c) $(UNIT_SOURCES)
@@ -55,7 +55,7 @@ $(BUILD)/reference: $(BUILD)/dbus/reference.o $(BUILD)/libbrowseruse.a
 $(UNIT_TESTS): %: %.o $(BUILD)/libbrowseruse.a
 	$(LINK) -lcmocka
 
-$(BUILD)/libbrowseruse.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/page-script.o $(BUILD)/herald-script.o
+$(BUILD)/libbrowseruse.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
@@ -69,31 +69,17 @@ PAGE_SCRIPT := $(SCRIPTS)/dom.js $(filter-out %/dom.js %/api.js,$(sort $(wildcar
 
 STRIP_SCRIPT := sed -E 's/^ +//; /^(\/\/|\/\*|\*|$$)/d'
 
-$(BUILD)/page-script.js: $(PAGE_SCRIPT)
+$(BUILD)/embedded/page.js: $(PAGE_SCRIPT)
 	@mkdir -p $(@D)
 	{ echo '(() => { "use strict";'; $(STRIP_SCRIPT) $^; echo '})()'; } >$@
 
-$(BUILD)/herald-script.js: daemon/engine/bidi/herald.js
+$(BUILD)/embedded/herald.js: daemon/engine/bidi/herald.js
+$(BUILD)/embedded/result.js: daemon/commands/result.js
+$(addprefix $(BUILD)/embedded/,herald.js result.js):
 	@mkdir -p $(@D)
-	$(STRIP_SCRIPT) $< >$@
+	$(STRIP_SCRIPT) $^ >$@
 
-$(BUILD)/result-script.js: daemon/commands/result.js
-	@mkdir -p $(@D)
-	$(STRIP_SCRIPT) $< >$@
-
-$(BUILD)/libbrowseruse.a: $(BUILD)/result-script.o $(BUILD)/openapi-script.o $(BUILD)/assets.o
-
-$(BUILD)/openapi-script.js: daemon/frontend/http/openapi.json
-	@mkdir -p $(@D)
-	$(STRIP_SCRIPT) $< >$@
-
-$(BUILD)/assets.o: packaging/embed-assets daemon/frontend/http/routes.h $(wildcard daemon/frontend/viewer/*)
-	@mkdir -p $(@D)
-	$< $(filter %.html %.css %.js %.svg,$^) | $(CC) $(CPPFLAGS) $(CFLAGS) -x c -c -o $@ -
-
-$(BUILD)/%-script.o: $(BUILD)/%-script.js
-	{ echo 'const char $*_script[] = {'; od -An -v -tu1 $< | sed -E 's/[0-9]+/&,/g'; echo '0 };'; } | \
-		$(CC) $(CFLAGS) -funsigned-char -x c -c -o $@ -
+$(BUILD)/daemon/scripts.o: $(addprefix $(BUILD)/embedded/,page.js herald.js result.js)
 
 -include $(SOURCES:%.c=$(BUILD)/%.d)
 

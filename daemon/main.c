@@ -55,17 +55,17 @@ static void daemon_clear(Daemon *daemon) {
 /* Returns 0 if there is nothing more to do. */
 static int parse_arguments(Daemon *daemon, int argc, char **argv, Error *error) {
         static const struct option options[] = {
-                { "port", required_argument, NULL, 'p' },
-                { "system", no_argument, NULL, 's' },
-                { "check", no_argument, NULL, 'c' },
-                { "version", no_argument, NULL, 'v' },
-                { "help", no_argument, NULL, 'h' },
-                { "sweep", no_argument, NULL, 'w' },
+                { "port", required_argument, nullptr, 'p' },
+                { "system", no_argument, nullptr, 's' },
+                { "check", no_argument, nullptr, 'c' },
+                { "version", no_argument, nullptr, 'v' },
+                { "help", no_argument, nullptr, 'h' },
+                { "sweep", no_argument, nullptr, 'w' },
                 {},
         };
         int c;
 
-        while ((c = getopt_long(argc, argv, "h", options, NULL)) >= 0 && c != '?') {
+        while ((c = getopt_long(argc, argv, "h", options, nullptr)) >= 0 && c != '?') {
                 if (c == 'h' || c == 'v') {
                         fputs(c == 'h' ? usage : "browserused " VERSION "\n", stdout);
                         return 0;
@@ -103,7 +103,8 @@ static int on_signal(sd_event_source *source, const struct signalfd_siginfo *inf
         if (daemon->stopping)
                 return 0;
         if (info->ssi_signo == SIGHUP) {
-                dispatch(daemon->instance, "reload_config", request_new(NULL, NULL), TIMEOUT_DEFAULT_MS, on_reloaded);
+                dispatch(daemon->instance, "reload_config", request_new(nullptr, nullptr), TIMEOUT_DEFAULT_MS,
+                         on_reloaded);
                 return 0;
         }
         daemon->stopping = true;
@@ -121,8 +122,8 @@ static int open_loop(Daemon *daemon, Error *error) {
         int r = loop_open();
         for (size_t i = 0; i < ELEMENTSOF(signals) && r >= 0; i++) {
                 sigaddset(&mask, signals[i]);
-                sigprocmask(SIG_BLOCK, &mask, NULL);
-                r = sd_event_add_signal(loop_event(), NULL, signals[i], on_signal, daemon);
+                sigprocmask(SIG_BLOCK, &mask, nullptr);
+                r = sd_event_add_signal(loop_event(), nullptr, signals[i], on_signal, daemon);
         }
         if (r >= 0)
                 r = sd_event_set_watchdog(loop_event(), true);
@@ -130,7 +131,7 @@ static int open_loop(Daemon *daemon, Error *error) {
 }
 
 static int take_port(Daemon *daemon, Error *error) {
-        _cleanup_free_ char *directory = NULL;
+        _cleanup_free_ char *directory = nullptr;
 
         int r = runtime_directory(daemon->port, daemon->system, &directory, error);
         if (r < 0)

@@ -51,7 +51,7 @@ static void put_verb(const Verb *verb) {
         _cleanup_free_ Param *params = verb_params(verb);
         _cleanup_free_ char *name = name_to_kebab(verb->name);
         const char *space = strchr(name, ' ');
-        _cleanup_free_ char *first_word = space ? xstrndup(name, space - name) : NULL;
+        _cleanup_free_ char *first_word = space ? xstrndup(name, space - name) : nullptr;
 
         put_name("", "1", verb);
         if (space)
@@ -72,14 +72,14 @@ static void put_general_option(const HelpRow *row) {
         _cleanup_free_ char *term = xstrdup(row->term);
         bool takes_value = strchr(strstr(term, "--"), ' ');
 
-        for (const char *word = strtok(term, ", "); startswith(word, "-"); word = strtok(NULL, ", ")) {
+        for (const char *word = strtok(term, ", "); startswith(word, "-"); word = strtok(nullptr, ", ")) {
                 put_row("", "-", word, row->meaning);
                 if (takes_value)
                         put_row("", word, "", "");
         }
 }
 
-int main(void) {
+int main() {
         Verb verb;
 
         for (const HelpRow *row = help_general_options; row->term; row++)

@@ -85,7 +85,7 @@ static void put_section(const char *heading) {
         }
 }
 
-int main(void) {
+int main() {
         puts(".SH OPTIONS");
         for (const HelpRow *row = help_general_options; row->term; row++)
                 put_item(row->term, row->meaning);

@@ -83,7 +83,7 @@ static void put_acts(bool markdown) {
                         put_command(command, markdown);
 }
 
-static void put_markdown(void) {
+static void put_markdown() {
         puts(NOTICE
              "\n# Commands\n\n"
              "The same commands are reached over [D-Bus](dbus.md) and [HTTP](http.md), and by [browserusectl](cli.md); "
@@ -112,7 +112,7 @@ static void put_method(const char *name, const char *arguments) {
         printf("    -->\n    <method name=\"%s\">\n%s    </method>\n", member, arguments);
 }
 
-static void put_xml(void) {
+static void put_xml() {
         static const char task_arguments[] =
                 ARG("task", "s", "in") ARG("params", "a{sv}", "in") ARG("data", "a{sv}", "out");
 

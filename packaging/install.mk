@@ -102,6 +102,7 @@ uninstall-user:
 	-$(call reload,--user)
 
 # debhelper wants debian/ at the top of a tree, so it gets a copy. The flags are Debian's, not those of this make.
+# The compiler need not come from a package, so what the build depends on is left to install-packages and the source.
 DEB_TREE := $(BUILD)/deb/source
 
 deb:
@@ -109,5 +110,6 @@ deb:
 	$(RM) -r $(BUILD)/deb
 	mkdir -p $(DEB_TREE)
 	cp -R Makefile README.md CHANGELOG.md conf daemon dbus docs packaging units packaging/debian $(DEB_TREE)
-	cd $(DEB_TREE) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CFLAGS dpkg-buildpackage --build=binary --no-sign
+	cd $(DEB_TREE) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CFLAGS \
+		dpkg-buildpackage --build=binary --no-sign --no-check-builddeps
 	mv $(BUILD)/deb/browseruse_*.deb $(BUILD)

@@ -17,11 +17,11 @@ static inline usec_t clock_read(clockid_t clock) {
         return time.tv_sec * SEC + time.tv_nsec / 1000;
 }
 
-static inline usec_t now(void) {
+static inline usec_t now() {
         return clock_read(CLOCK_MONOTONIC);
 }
 
 /* Since 1970. */
-static inline usec_t wall_clock(void) {
+static inline usec_t wall_clock() {
         return clock_read(CLOCK_REALTIME);
 }

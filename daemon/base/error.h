@@ -54,7 +54,7 @@ const char *error_code_name(ErrorCode code);
 void error_clear(Error *error);
 
 /* Replace the error, whose old message may be an argument. The format may use %m. */
-void error_format(Error *error, ErrorCode code, const char *format, ...) _printf_(3, 4);
+[[gnu::format(printf, 3, 4)]] void error_format(Error *error, ErrorCode code, const char *format, ...);
 
 /* The same, as an expression that gives -code. */
 #define error_set(error, code, ...) (error_format(error, code, __VA_ARGS__), -(int) (code))

@@ -44,11 +44,11 @@ static Context scheduler;
 static Fiber *current;
 static void *spare_stack;
 
-static void *stack_new(void) {
+static void *stack_new() {
         if (spare_stack)
                 return TAKE_PTR(spare_stack);
 
-        void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+        void *stack = mmap(nullptr, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
         if (stack == MAP_FAILED || mprotect(stack, GUARD_SIZE, PROT_NONE) < 0)
                 abort();
         return stack;
@@ -65,7 +65,7 @@ static void stack_free(void *stack) {
 
 static void switch_context(Context *from, const Context *to) {
         volatile bool resumed = false;
-        void *fake_stack = NULL;
+        void *fake_stack = nullptr;
 
         getcontext(&from->registers);
         if (!resumed) {
@@ -73,14 +73,14 @@ static void switch_context(Context *from, const Context *to) {
                 __sanitizer_start_switch_fiber(&fake_stack, to->stack, to->stack_size);
                 setcontext(&to->registers);
         }
-        __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
+        __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
 }
 
-static void fiber_main(void) {
-        __sanitizer_finish_switch_fiber(NULL, &scheduler.stack, &scheduler.stack_size);
+static void fiber_main() {
+        __sanitizer_finish_switch_fiber(nullptr, &scheduler.stack, &scheduler.stack_size);
         current->function(current->userdata);
         current->finished = true;
-        __sanitizer_start_switch_fiber(NULL, scheduler.stack, scheduler.stack_size);
+        __sanitizer_start_switch_fiber(nullptr, scheduler.stack, scheduler.stack_size);
         setcontext(&scheduler.registers);
 }
 
@@ -115,11 +115,11 @@ void fiber_wake(Fiber *fiber) {
         TAILQ_INSERT_TAIL(&ready, fiber, ready_link);
 }
 
-bool fibers_ready(void) {
+bool fibers_ready() {
         return !TAILQ_EMPTY(&ready);
 }
 
-void fibers_run(void) {
+void fibers_run() {
         while ((current = TAILQ_FIRST(&ready))) {
                 TAILQ_REMOVE(&ready, current, ready_link);
                 current->ready = false;

@@ -12,8 +12,8 @@ typedef struct Fiber Fiber;
 Fiber *fiber_spawn(void (*function)(void *userdata), void *userdata);
 void fiber_wake(Fiber *fiber);
 
-bool fibers_ready(void);
-void fibers_run(void);
+bool fibers_ready();
+void fibers_run();
 
 /* Something that fibers wait for. Zeroed, it is ready for use. It must outlive its waiters. */
 typedef struct Condition {

@@ -6,10 +6,10 @@
 #include "base/error.h"
 #include "base/json.h"
 
-void findings_add(json_t *findings, const char *check, const char *status, const char *fix, const char *format, ...)
-        _printf_(5, 6);
+[[gnu::format(printf, 5, 6)]] void findings_add(json_t *findings, const char *check, const char *status,
+                                                const char *fix, const char *format, ...);
 
-#define found_ok(findings, check, ...) findings_add(findings, check, "ok", NULL, __VA_ARGS__)
+#define found_ok(findings, check, ...) findings_add(findings, check, "ok", nullptr, __VA_ARGS__)
 #define found_warning(findings, check, fix, ...) findings_add(findings, check, "warning", fix, __VA_ARGS__)
 #define found_problem(findings, check, fix, ...) findings_add(findings, check, "problem", fix, __VA_ARGS__)
 

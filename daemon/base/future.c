@@ -1,6 +1,6 @@
 #include "base/future.h"
 
-Future *future_new(void) {
+Future *future_new() {
         Future *future = NEW(Future);
 
         future->n_ref = 1;
@@ -42,7 +42,7 @@ void future_resolve(Future *future, json_t *value) {
 void future_reject(Future *future, ErrorCode code, const char *message) {
         if (!future->error.code)
                 error_format(&future->error, code, "%s", message);
-        future_resolve(future, NULL);
+        future_resolve(future, nullptr);
 }
 
 int future_wait_until(Request *request, Future *future, usec_t until, const char *what) {

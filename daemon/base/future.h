@@ -15,7 +15,7 @@ typedef struct Future {
 } Future;
 
 /* With no parts yet, and so done. */
-Future *future_new(void);
+Future *future_new();
 Future *future_new_failed(ErrorCode code, const char *message);
 void future_unref(Future *future);
 DEFINE_CLEANUP(Future *, future_unref)
@@ -23,7 +23,7 @@ DEFINE_CLEANUP(Future *, future_unref)
 
 /* Adds a part, which holds a reference until future_resolve() or future_reject() ends it. */
 Future *future_expect(Future *future);
-void future_resolve(Future *future, json_t *value); /* takes the value, which may be NULL */
+void future_resolve(Future *future, json_t *value); /* takes the value, which may be nullptr */
 void future_reject(Future *future, ErrorCode code, const char *message);
 
 static inline bool future_is_done(const Future *future) {
@@ -33,5 +33,5 @@ static inline bool future_is_done(const Future *future) {
 /* Returns 1 if the future succeeded and 0 if the time came first. Its failure becomes the request's. */
 int future_wait_until(Request *request, Future *future, usec_t until, const char *what);
 
-/* Takes the future and waits for it. The value, in *ret if that is not NULL, is the caller's. */
+/* Takes the future and waits for it. The value, in *ret if that is not nullptr, is the caller's. */
 int future_await(Request *request, Future *future, const char *what, json_t **ret);

@@ -70,11 +70,11 @@ static char *put_character(char *out, uint32_t c) {
         return out;
 }
 
-/* The closing quote of the string that begins here, or NULL. */
+/* The closing quote of the string that begins here, or nullptr. */
 static char *string_end(char *p, const char *end) {
         for (p++; p < end && *p != '"'; p += 1 + (*p == '\\'))
                 ;
-        return p < end ? p : NULL;
+        return p < end ? p : nullptr;
 }
 
 /* Returns false for a string that is malformed, which is left for jansson to report. */
@@ -156,7 +156,7 @@ static json_t *put_back(json_t *value, const json_t *long_strings) {
         size_t i;
 
         if (text && text[0] == '\0' && json_string_length(value) > 0)
-                return json_incref(json_array_get(long_strings, strtoul(text + 1, NULL, 10)));
+                return json_incref(json_array_get(long_strings, strtoul(text + 1, nullptr, 10)));
         json_object_foreach(value, key, member)
                 json_object_set_new_nocheck(value, key, put_back(member, long_strings));
         json_array_foreach(value, i, member)
@@ -165,7 +165,7 @@ static json_t *put_back(json_t *value, const json_t *long_strings) {
 }
 
 json_t *json_parse_repairing(char *bytes, size_t n, json_error_t *error) {
-        Pass pass = { bytes, bytes, bytes + n, NULL };
+        Pass pass = { bytes, bytes, bytes + n, nullptr };
 
         if (n >= strlen(UTF8_BOM) && startswith(bytes, UTF8_BOM))
                 replace(&pass, strlen(UTF8_BOM), "");

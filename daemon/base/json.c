@@ -5,7 +5,7 @@
 json_t *json_text(const char *text) {
         _cleanup_free_ char *copy = xstrdup(text);
 
-        return copy ? json_string_nocheck(utf8_repair(copy)) : NULL;
+        return copy ? json_string_nocheck(utf8_repair(copy)) : nullptr;
 }
 
 void json_set_string(json_t *object, const char *key, const char *text) {
@@ -25,7 +25,7 @@ static void add_real(Text *text, const json_t *value) {
         for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
                 text_truncate(text, start);
                 json_dump_callback(value, add_dumped, text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
-                if (strtod(text->data + start, NULL) == json_real_value(value))
+                if (strtod(text->data + start, nullptr) == json_real_value(value))
                         return;
         }
 }
@@ -91,6 +91,6 @@ json_t *json_rewrite(json_t *value, Rewriter rewrite, const void *userdata) {
         }
 
         _cleanup_free_ char *rewritten =
-                json_is_string(original) ? rewrite(json_string_value(original), userdata) : NULL;
+                json_is_string(original) ? rewrite(json_string_value(original), userdata) : nullptr;
         return rewritten ? json_string(rewritten) : TAKE_PTR(original);
 }

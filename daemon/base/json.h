@@ -1,6 +1,6 @@
 #pragma once
 
-/* Conveniences on top of jansson. The getters accept NULL and members of another type. */
+/* Conveniences on top of jansson. The getters accept nullptr and members of another type. */
 
 #include <jansson.h>
 
@@ -10,7 +10,7 @@
 
 /* Iterates over an array, declaring the variable. */
 #define JSON_FOREACH(item, array)                                                                                      \
-        for (json_t *item##_array = (array), *item = item##_array; item##_array; item##_array = NULL)                  \
+        for (json_t *item##_array = (array), *item = item##_array; item##_array; item##_array = nullptr)               \
                 for (size_t item##_index = 0; ((item) = json_array_get(item##_array, item##_index)); item##_index++)
 
 static inline const char *json_get_string(const json_t *object, const char *key) {
@@ -34,10 +34,10 @@ static inline double json_get_number(const json_t *object, const char *key) {
         return json_number_value(json_object_get(object, key));
 }
 
-/* A string made from any bytes, repaired if need be; NULL gives NULL. */
+/* A string made from any bytes, repaired if need be; nullptr gives nullptr. */
 json_t *json_text(const char *text);
 
-/* Sets a member to json_text(text), or leaves it out for NULL. */
+/* Sets a member to json_text(text), or leaves it out for nullptr. */
 void json_set_string(json_t *object, const char *key, const char *text);
 
 static inline void json_set_bool(json_t *object, const char *key, bool value) {
@@ -51,7 +51,7 @@ static inline void json_set_integer(json_t *object, const char *key, json_int_t 
 /* Takes the value. If the object then has more than max members, the oldest goes. */
 void json_set_bounded(json_t *object, const char *key, json_t *value, size_t max);
 
-/* Returns a replacement for a text, or NULL to keep it. */
+/* Returns a replacement for a text, or nullptr to keep it. */
 typedef char *(*Rewriter)(const char *text, const void *userdata);
 
 /* Takes a value, and returns one with its keys and strings rewritten. What it shares with others is not changed. */

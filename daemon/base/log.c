@@ -18,7 +18,7 @@ static int threshold = LOG_INFO;
 static unsigned instance_port;
 static bool to_journal;
 
-static bool stderr_is_journal(void) {
+static bool stderr_is_journal() {
         struct stat st;
 
         if (fstat(STDERR_FILENO, &st) < 0)

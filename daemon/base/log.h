@@ -12,10 +12,10 @@
 void log_open(unsigned port);
 bool log_enabled(int priority);
 
-/* fields is NULL or a NULL-terminated list of names and values: STRV("BROWSERUSE_TASK", id). The format may use %m. */
-void log_fields(int priority, const char *const *fields, const char *format, ...) _printf_(3, 4);
+/* fields is nullptr or a list of names and values: STRV("BROWSERUSE_TASK", id). The format may use %m. */
+[[gnu::format(printf, 3, 4)]] void log_fields(int priority, const char *const *fields, const char *format, ...);
 
-#define log_debug(...) log_fields(LOG_DEBUG, NULL, __VA_ARGS__)
-#define log_info(...) log_fields(LOG_INFO, NULL, __VA_ARGS__)
-#define log_warning(...) log_fields(LOG_WARNING, NULL, __VA_ARGS__)
-#define log_error(...) log_fields(LOG_ERR, NULL, __VA_ARGS__)
+#define log_debug(...) log_fields(LOG_DEBUG, nullptr, __VA_ARGS__)
+#define log_info(...) log_fields(LOG_INFO, nullptr, __VA_ARGS__)
+#define log_warning(...) log_fields(LOG_WARNING, nullptr, __VA_ARGS__)
+#define log_error(...) log_fields(LOG_ERR, nullptr, __VA_ARGS__)

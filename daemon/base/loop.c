@@ -14,18 +14,18 @@ static sd_event *event;
 static sd_event_source *trim_timer;
 static struct lws_context *context;
 
-int loop_open(void) {
+int loop_open() {
         return sd_event_default(&event);
 }
 
-void loop_close(void) {
+void loop_close() {
         if (context)
                 lws_context_destroy(TAKE_PTR(context));
         trim_timer = sd_event_source_unref(trim_timer);
         event = sd_event_unref(event);
 }
 
-sd_event *loop_event(void) {
+sd_event *loop_event() {
         return event;
 }
 
@@ -35,9 +35,9 @@ static int on_trim(sd_event_source *source, uint64_t time, void *userdata) {
         return 0;
 }
 
-void loop_trim_soon(void) {
+void loop_trim_soon() {
         if (!trim_timer)
-                sd_event_add_time_relative(event, &trim_timer, CLOCK_MONOTONIC, SEC, 0, on_trim, NULL);
+                sd_event_add_time_relative(event, &trim_timer, CLOCK_MONOTONIC, SEC, 0, on_trim, nullptr);
 }
 
 static int ignore(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length) {
@@ -48,7 +48,7 @@ static void log_line(int level, const char *line) {
         log_debug("libwebsockets: %.*s", (int) strcspn(line, "\n"), line);
 }
 
-struct lws_context *loop_websockets(void) {
+struct lws_context *loop_websockets() {
         static const struct lws_protocols protocols[] = { { .name = "sd-event", .callback = ignore }, {} };
         struct lws_context_creation_info info = {
                 .port = CONTEXT_PORT_NO_LISTEN,
@@ -67,16 +67,16 @@ struct lws_context *loop_websockets(void) {
         context = lws_create_context(&info);
         info.options = 0; /* a vhost with TLS would read all certificates */
 
-        struct lws_vhost *vhost = context ? lws_create_vhost(context, &info) : NULL;
+        struct lws_vhost *vhost = context ? lws_create_vhost(context, &info) : nullptr;
         lws_sock_file_fd_type fd = { .filefd = fcntl(sd_event_get_fd(event), F_DUPFD_CLOEXEC, 3) };
-        if (!vhost || !lws_adopt_descriptor_vhost(vhost, LWS_ADOPT_RAW_FILE_DESC, fd, protocols[0].name, NULL)) {
+        if (!vhost || !lws_adopt_descriptor_vhost(vhost, LWS_ADOPT_RAW_FILE_DESC, fd, protocols[0].name, nullptr)) {
                 log_error("Cannot set up libwebsockets.");
                 abort();
         }
         return context;
 }
 
-static int turn(void) {
+static int turn() {
         int r = sd_event_prepare(event);
 
         if (context)
@@ -86,7 +86,7 @@ static int turn(void) {
         return r > 0 ? sd_event_dispatch(event) : r;
 }
 
-int loop_run(void) {
+int loop_run() {
         int code = 0;
 
         while (sd_event_get_state(event) != SD_EVENT_FINISHED) {

@@ -6,15 +6,15 @@
 
 struct lws_context;
 
-int loop_open(void); /* returns a negative errno */
-void loop_close(void);
+int loop_open(); /* returns a negative errno */
+void loop_close();
 
-sd_event *loop_event(void);
+sd_event *loop_event();
 /* Made on first use. Each user adds a vhost of its own. */
-struct lws_context *loop_websockets(void);
+struct lws_context *loop_websockets();
 
 /* Has freed memory returned to the system in a second, off the path of the work that used it. */
-void loop_trim_soon(void);
+void loop_trim_soon();
 
 /* Runs until sd_event_exit(), and returns its code. */
-int loop_run(void);
+int loop_run();

@@ -26,7 +26,7 @@ void *xreallocarray(void *array, size_t n, size_t size) {
 }
 
 char *xstrdup(const char *text) {
-        return text ? checked(strdup(text)) : NULL;
+        return text ? checked(strdup(text)) : nullptr;
 }
 
 char *xstrndup(const char *text, size_t length) {
@@ -36,7 +36,7 @@ char *xstrndup(const char *text, size_t length) {
 char *xvasprintf(const char *format, va_list arguments) {
         char *text;
 
-        return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+        return checked(vasprintf(&text, format, arguments) < 0 ? nullptr : text);
 }
 
 char *xasprintf(const char *format, ...) {

@@ -5,7 +5,7 @@
 #include <sys/random.h>
 
 /* One that nobody can guess. */
-static inline uint64_t random_number(void) {
+static inline uint64_t random_number() {
         uint64_t number;
 
         if (getrandom(&number, sizeof(number), 0) < 0)

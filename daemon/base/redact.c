@@ -24,10 +24,10 @@ typedef struct Character {
         uint32_t code;
 } Character;
 
-/* Each spelling returns where the text goes on after the character, or NULL. */
+/* Each spelling returns where the text goes on after the character, or nullptr. */
 
 static const char *skip_word(const char *text, const char *word) {
-        return text && strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
+        return text && strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : nullptr;
 }
 
 static const char *skip_hex(const char *text, uint32_t value, int digits) {
@@ -40,7 +40,7 @@ static const char *skip_hex(const char *text, uint32_t value, int digits) {
 static const char *as_itself(const char *text, Character c) {
         if (c.code == ' ' && *text == '+')
                 return text + 1;
-        return strncasecmp(text, c.bytes, c.length) == 0 ? text + c.length : NULL;
+        return strncasecmp(text, c.bytes, c.length) == 0 ? text + c.length : nullptr;
 }
 
 /* An address within an address has its percent signs escaped again. */
@@ -49,7 +49,7 @@ static const char *as_in_url(const char *text, Character c) {
                 const char *digits = skip_word(text, "%");
 
                 if (!digits)
-                        return NULL;
+                        return nullptr;
                 text = skip_hex(skip_word(digits, "25"), (unsigned char) c.bytes[i], 2)
                                ?: skip_hex(digits, (unsigned char) c.bytes[i], 2);
                 if (!text && c.code == ' ')
@@ -58,7 +58,7 @@ static const char *as_in_url(const char *text, Character c) {
         return text;
 }
 
-/* What follows the ampersand, which may be NULL. */
+/* What follows the ampersand, which may be nullptr. */
 static const char *skip_entity(const char *rest, Character c) {
         static const char *const names[] = {
                 ['&'] = "amp;", ['<'] = "lt;", ['>'] = "gt;", ['"'] = "quot;", ['\''] = "apos;", [0xa0] = "nbsp;",
@@ -67,14 +67,14 @@ static const char *skip_entity(const char *rest, Character c) {
         char *end;
 
         if (!decimal)
-                return c.code < ELEMENTSOF(names) && names[c.code] ? skip_word(rest, names[c.code]) : NULL;
-        return strtoul(hex ?: decimal, &end, hex ? 16 : 10) == c.code ? skip_word(end, ";") : NULL;
+                return c.code < ELEMENTSOF(names) && names[c.code] ? skip_word(rest, names[c.code]) : nullptr;
+        return strtoul(hex ?: decimal, &end, hex ? 16 : 10) == c.code ? skip_word(end, ";") : nullptr;
 }
 
 static const char *skip_ampersand(const char *text) {
         size_t n = strspn(text, "\\");
 
-        return skip_word(text + n, "&") ?: skip_word(n > 0 ? text + n : NULL, "u0026");
+        return skip_word(text + n, "&") ?: skip_word(n > 0 ? text + n : nullptr, "u0026");
 }
 
 static const char *as_in_html(const char *text, Character c) {
@@ -87,7 +87,7 @@ static const char *as_in_html_twice(const char *text, Character c) {
 }
 
 static const char *skip_unit(const char *text, uint32_t unit) {
-        return text && *text == '\\' ? skip_hex(skip_word(text + strspn(text, "\\"), "u"), unit, 4) : NULL;
+        return text && *text == '\\' ? skip_hex(skip_word(text + strspn(text, "\\"), "u"), unit, 4) : nullptr;
 }
 
 static const char *as_unicode_escape(const char *text, Character c) {
@@ -100,16 +100,16 @@ static const char *as_unicode_escape(const char *text, Character c) {
 static const char *after_backslashes(const char *text, Character c) {
         size_t n = strspn(text, "\\");
 
-        return n > 0 && ispunct((unsigned char) *c.bytes) && text[n] == *c.bytes ? text + n + 1 : NULL;
+        return n > 0 && ispunct((unsigned char) *c.bytes) && text[n] == *c.bytes ? text + n + 1 : nullptr;
 }
 
-/* Returns where the longest match ends, or NULL. */
+/* Returns where the longest match ends, or nullptr. */
 static const char *match(const char *text, const char *secret) {
         static const char *(*const spellings[])(const char *text, Character c) = {
                 as_in_url, as_in_html_twice, as_in_html, as_unicode_escape, after_backslashes, as_itself,
         };
         Character c = { .bytes = secret };
-        const char *end = NULL;
+        const char *end = nullptr;
 
         if (!*secret)
                 return text;
@@ -117,7 +117,7 @@ static const char *match(const char *text, const char *secret) {
         for (size_t i = 0; i < ELEMENTSOF(spellings) && !end; i++) {
                 const char *rest = spellings[i](text, c);
 
-                end = rest ? match(rest, secret + c.length) : NULL;
+                end = rest ? match(rest, secret + c.length) : nullptr;
         }
 
         /* A run of backslashes stands for any that is no longer. Its last may begin the next escape. */
@@ -130,11 +130,11 @@ static const char *match(const char *text, const char *secret) {
 /* Of secrets that begin alike, the longest is meant. */
 static const Secret *secret_at(const char *text, const char **end) {
         bool escape = *text == '%' || *text == '&' || *text == '\\' || *text == '+';
-        const Secret *found = NULL;
+        const Secret *found = nullptr;
 
         for (const Secret *secret = secrets; secret < secrets + n_secrets; secret++) {
                 bool begins = escape || tolower((unsigned char) *text) == tolower((unsigned char) *secret->value);
-                const char *rest = begins ? match(text, secret->value) : NULL;
+                const char *rest = begins ? match(text, secret->value) : nullptr;
 
                 if (rest && (!found || rest > *end)) {
                         found = secret;
@@ -146,7 +146,7 @@ static const Secret *secret_at(const char *text, const char **end) {
 
 /* A text may pass through twice, and a name may hold a value. */
 static const char *skip_mask(const char *text) {
-        const char *rest = NULL;
+        const char *rest = nullptr;
 
         for (size_t i = 0; *text == '[' && i < n_secrets && !rest; i++)
                 rest = startswith(text, secrets[i].mask);
@@ -171,13 +171,13 @@ char *redact_text(const char *text) {
                 }
         }
         if (copied == text)
-                return NULL;
+                return nullptr;
         text_add(&result, copied);
         return text_take(&result);
 }
 
 void redact_string(char **text) {
-        char *redacted = *text ? redact_text(*text) : NULL;
+        char *redacted = *text ? redact_text(*text) : nullptr;
 
         if (redacted) {
                 free(*text);
@@ -200,7 +200,7 @@ void redact_value(char **text, const char *value, const char *mask) {
 
         for (const char *at = *text; *at;) {
                 bool begins = strchr("%&\\+", *at) || tolower((unsigned char) *at) == tolower((unsigned char) *value);
-                const char *end = begins ? match(at, value) : NULL;
+                const char *end = begins ? match(at, value) : nullptr;
                 size_t n = MAX(strspn(at, "\\"), (size_t) 2) - 1;
 
                 text_add_bytes(&result, end ? mask : at, end ? strlen(mask) : n);
@@ -215,5 +215,5 @@ static char *redact_any(const char *text, const void *userdata) {
 }
 
 json_t *redact_json(json_t *value) {
-        return n_secrets > 0 ? json_rewrite(value, redact_any, NULL) : value;
+        return n_secrets > 0 ? json_rewrite(value, redact_any, nullptr) : value;
 }

@@ -70,7 +70,7 @@ static void run_chore(void *userdata) {
 void request_spawn(usec_t timeout, int (*function)(Request *request, void *userdata), void *userdata) {
         Chore *chore = NEW(Chore);
 
-        *chore = (Chore){ request_new(NULL, NULL), function, userdata };
+        *chore = (Chore){ request_new(nullptr, nullptr), function, userdata };
         request_set_timeout(chore->request, timeout);
         chore->request->fiber = fiber_spawn(run_chore, chore);
 }
@@ -148,7 +148,7 @@ int request_sleep(Request *request, usec_t duration, const char *what) {
         int r;
 
         do
-                r = request_wait(request, NULL, until, what);
+                r = request_wait(request, nullptr, until, what);
         while (r > 0);
         return r;
 }

@@ -30,7 +30,7 @@ struct Request {
         Request *parent; /* of a step: lends its fiber, descriptors and interruptions */
         Fiber *fiber;
 
-        char *task_id; /* NULL if the caller named none */
+        char *task_id; /* nullptr if the caller named none */
         json_t *params;
         Descriptors descriptors;
 
@@ -49,7 +49,7 @@ struct Request {
         TAILQ_ENTRY(Request) queue_link;
 };
 
-/* Takes a reference to params, which may be NULL. There is no deadline yet. */
+/* Takes a reference to params, which may be nullptr. There is no deadline yet. */
 Request *request_new(const char *task_id, json_t *params);
 Request *request_new_step(Request *parent, json_t *params);
 void request_free(Request *request);
@@ -70,7 +70,7 @@ usec_t request_bound(const Request *request, usec_t until);
 /* The descriptor at a position that a parameter gave, or -1. It stays the request's. */
 int request_descriptor(const Request *request, json_int_t position);
 
-void request_progress(Request *request, const char *format, ...) _printf_(2, 3);
+[[gnu::format(printf, 2, 3)]] void request_progress(Request *request, const char *format, ...);
 
 #define request_fail(request, code, ...) error_set(&(request)->error, code, __VA_ARGS__)
 

@@ -10,5 +10,5 @@ void strv_clear(Strv *list) {
 void strv_take(Strv *list, char *string) {
         list->items = xreallocarray(list->items, list->n + 2, sizeof(*list->items));
         list->items[list->n++] = string;
-        list->items[list->n] = NULL;
+        list->items[list->n] = nullptr;
 }

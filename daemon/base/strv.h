@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* A list of strings that grows. Zeroed, it is empty; items ends with NULL once anything was added. */
+/* A list of strings that grows. Zeroed, it is empty; items ends with nullptr once anything was added. */
 typedef struct Strv {
         char **items;
         size_t n;
@@ -19,9 +19,9 @@ static inline void strv_add(Strv *list, const char *string) {
         strv_take(list, xstrdup(string));
 }
 
-/* For functions that take a list which ends with NULL. */
+/* For functions that take a list which ends with nullptr. */
 static inline const char *const *strv_view(const Strv *list) {
-        static const char *const none[] = { NULL };
+        static const char *const none[] = { nullptr };
 
         return list->items ? (const char *const *) list->items : none;
 }

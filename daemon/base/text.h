@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-/* Both accept NULL, which equals only itself and starts with nothing. */
+/* Both accept nullptr, which equals only itself and starts with nothing. */
 static inline bool streq(const char *a, const char *b) {
         if (!a || !b)
                 return a == b;
@@ -15,17 +15,17 @@ static inline const char *startswith(const char *text, const char *prefix) {
         size_t length = strlen(prefix);
 
         if (!text)
-                return NULL;
-        return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+                return nullptr;
+        return strncmp(text, prefix, length) == 0 ? text + length : nullptr;
 }
 
 static inline bool isempty(const char *text) {
         return !text || !text[0];
 }
 
-/* The position of text in a NULL-terminated list, or -1. */
+/* The position of text in a list that ends with nullptr, or -1. */
 int strv_index(const char *const *list, const char *text);
-#define STRV(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define STRV(...) ((const char *const[]) { __VA_ARGS__, nullptr })
 #define STR_IN_SET(text, ...) (strv_index(STRV(__VA_ARGS__), text) >= 0)
 
 /* A string that grows. Zeroed, it is empty; data is NUL-terminated once anything was added. */
@@ -36,13 +36,13 @@ typedef struct Text {
 } Text;
 
 void text_clear(Text *text);
-char *text_take(Text *text) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] char *text_take(Text *text);
 /* Returns room for n more bytes and a NUL, which the caller fills before it advances text->length. */
 char *text_reserve(Text *text, size_t n);
 void text_truncate(Text *text, size_t length);
 void text_add_bytes(Text *text, const char *bytes, size_t n);
 void text_add(Text *text, const char *string);
-void text_printf(Text *text, const char *format, ...) _printf_(2, 3);
+[[gnu::format(printf, 2, 3)]] void text_printf(Text *text, const char *format, ...);
 /* Adds a JSON string, with every character escaped that a terminal or a line splitter would act on. */
 void text_add_quoted(Text *text, const char *string);
 
@@ -51,7 +51,7 @@ static inline const char *text_string(const Text *text) {
 }
 
 /* For messages: the string quoted as above, shortened to about 100 characters. */
-char *quote(const char *text) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] char *quote(const char *text);
 
 /* Editors on Windows begin a file with it. */
 #define UTF8_BOM "\xef\xbb\xbf"

@@ -20,7 +20,7 @@ static void *thread_main(void *userdata) {
 
         job->worker->work(job->worker, &job->error);
         eventfd_write(job->fd, 1);
-        return NULL;
+        return nullptr;
 }
 
 static int on_done(sd_event_source *source, int fd, uint32_t events, void *userdata) {
@@ -44,19 +44,19 @@ static int follow(Request *request, Job *job, const char *what) {
 
 int worker_run(Request *request, Worker *worker, const char *what) {
         _cleanup_close_ int fd = eventfd(0, EFD_CLOEXEC);
-        _cleanup_(sd_event_source_disable_unrefp) sd_event_source *source = NULL;
+        _cleanup_(sd_event_source_disable_unrefp) sd_event_source *source = nullptr;
         Job job = { .worker = worker, .fd = fd };
         pthread_t thread;
 
         if (fd < 0 || sd_event_add_io(loop_event(), &source, fd, EPOLLIN, on_done, &job) < 0 ||
-            pthread_create(&thread, NULL, thread_main, &job) != 0)
+            pthread_create(&thread, nullptr, thread_main, &job) != 0)
                 return request_fail(request, ERROR_LIMIT_EXCEEDED, "Cannot start a thread for %s.", what);
 
         int r = follow(request, &job, what);
         worker->stop = true;
         while (!job.done)
                 condition_wait(&job.changed, FOREVER);
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
 
         /* Work that finished in spite of the stop has happened, and the caller must hear so. */
         if (!job.error.code) {

@@ -21,24 +21,24 @@ static char *read_active_port(const char *directory) {
         FILE *file = fopen(path, "re");
 
         if (!file)
-                return NULL;
+                return nullptr;
 
         int n = fscanf(file, "%5[0-9] /%255s", port, socket_path);
         fclose(file);
-        return n == 2 ? xasprintf("ws://127.0.0.1:%s/%s", port, socket_path) : NULL;
+        return n == 2 ? xasprintf("ws://127.0.0.1:%s/%s", port, socket_path) : nullptr;
 }
 
 /* The file outlives its browser, whose port anything may have by now. So only a running browser's counts. */
 static int find_user_browser(Plan *plan, char **ret_endpoint, Error *error) {
-        const BrowserType *running = NULL;
+        const BrowserType *running = nullptr;
 
         BROWSER_TYPE_FOREACH(type)
-                STRV_FOREACH(entry,
-                             type->family == FAMILY_CHROMIUM && (plan->type ?: type) == type ? type->data_dirs : NULL) {
+                STRV_FOREACH(entry, type->family == FAMILY_CHROMIUM && (plan->type ?: type) == type ? type->data_dirs
+                                                                                                    : nullptr) {
                         _cleanup_free_ char *directory = browser_data_path(entry), *holder = profile_holder(directory);
 
-                        running = running ?: holder ? type : NULL;
-                        *ret_endpoint = holder ? read_active_port(directory) : NULL;
+                        running = running ?: holder ? type : nullptr;
+                        *ret_endpoint = holder ? read_active_port(directory) : nullptr;
                         if (*ret_endpoint) {
                                 plan->type = type;
                                 plan->profile_dir = path_resolve(directory);
@@ -53,7 +53,7 @@ static int find_user_browser(Plan *plan, char **ret_endpoint, Error *error) {
 }
 
 static int connect_to_user(Request *request, Plan *plan, Wire **ret) {
-        _cleanup_free_ char *endpoint = NULL;
+        _cleanup_free_ char *endpoint = nullptr;
 
         int r = find_user_browser(plan, &endpoint, &request->error);
         if (r < 0)

@@ -36,7 +36,7 @@ void backoff_note(const Plan *plan, const Error *outcome) {
         if (plan->mode != MODE_DRIVEN || (outcome->code && outcome->code != ERROR_BROWSER_GONE))
                 return;
 
-        _cleanup_free_ char *launch = outcome->code ? describe_launch(plan) : NULL;
+        _cleanup_free_ char *launch = outcome->code ? describe_launch(plan) : nullptr;
         if (!streq(launch, streak.launch))
                 streak.n_failures = streak.pause = 0;
         replace_string(&streak.launch, launch);

@@ -110,7 +110,7 @@ static void withdraw_claim(const Browser *browser) {
                 _cleanup_free_ char *person = xasprintf("%s/%s", plan->profile_dir, plan->profile_directory);
                 directory_remove(person);
         }
-        marker_write(plan->profile_dir, &(Marker){}, NULL);
+        marker_write(plan->profile_dir, &(Marker){}, nullptr);
 }
 
 static void supervise(void *userdata) {
@@ -119,7 +119,7 @@ static void supervise(void *userdata) {
         while (browser->state == BROWSER_RUNNING && !is_lost(browser) && now() < browser->expiry)
                 condition_wait(&browser->changed, browser->expiry);
         if (browser->plan.mode == MODE_LOGIN && browser->process && process_has_failed(browser->process))
-                browser->failure = browser_describe_failure(browser, NULL);
+                browser->failure = browser_describe_failure(browser, nullptr);
         browser_stop(browser);
 
         if (browser->process)
@@ -163,7 +163,7 @@ EngineOptions browser_engine_options(Browser *browser, const Config *config) {
         Viewport viewport = { config->viewport.width, config->viewport.height };
 
         return (EngineOptions){
-                .download_dir = attached ? NULL : config->download_dir,
+                .download_dir = attached ? nullptr : config->download_dir,
                 .viewport = viewport.width == 0 && browser->plan.headless ? headless_viewport : viewport,
                 .attached = attached,
                 .guard = guard_make(config, attached),
@@ -234,7 +234,7 @@ int browser_open(Request *request, Browser *browser, const Config *config) {
                          browser->plan.mode == MODE_ATTACHED ? "attached" : "running", browser->plan.note ?: "");
         if (r >= 0 && browser->engine)
                 take_precautions(browser);
-        browser->opener = NULL;
+        browser->opener = nullptr;
         fiber_spawn(supervise, browser_ref(browser));
         set_state(browser, r < 0 ? BROWSER_STOPPING : BROWSER_RUNNING);
         return r;

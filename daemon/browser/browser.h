@@ -21,7 +21,7 @@ struct Browser {
         unsigned n_ref;
         BrowserState state;
         Plan plan;
-        Engine *engine; /* NULL in a login window */
+        Engine *engine; /* nullptr in a login window */
         Process *process;
         int lock;
         int lifeline[2]; /* a debugging pipe that is only there to close when the daemon dies */

@@ -52,7 +52,7 @@ static bool check_configuration(Checkup *checkup) {
 static void list_browsers(Checkup *checkup) {
         BROWSER_TYPE_FOREACH(type) {
                 _cleanup_(error_clear) Error error = {};
-                _cleanup_free_ char *path = NULL;
+                _cleanup_free_ char *path = nullptr;
 
                 if (type == checkup->plan.type)
                         continue;

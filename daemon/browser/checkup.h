@@ -5,7 +5,5 @@
  *
  * It prints {checks, http, debugPort, needsWindow}: the findings, and what the client's own checks depend on. */
 
-#include <stdbool.h>
-
 /* Opens the loop and runs it. Returns the exit status, which is 0 whatever was found. */
 int checkup_run(unsigned port, bool system);

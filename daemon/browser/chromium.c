@@ -124,7 +124,7 @@ static int spawn(Browser *browser, const Config *config, Error *error) {
                 &(Spawn){
                         .arguments = &arguments,
                         .environment = &browser->plan.environment,
-                        .channel = piped ? (int[]){ its_input, its_output } : NULL,
+                        .channel = piped ? (int[]){ its_input, its_output } : nullptr,
                         .quit_signal = SIGHUP, /* SIGTERM makes it hurry, and lose recent cookies */
                         .pid_link = pid_link,
                         .tied = !piped,
@@ -135,8 +135,8 @@ static int spawn(Browser *browser, const Config *config, Error *error) {
 
 static int connect_engine(Request *request, Browser *browser, const Config *config) {
         EngineOptions options = browser_engine_options(browser, config);
-        _cleanup_free_ char *address = NULL;
-        Wire *wire = NULL;
+        _cleanup_free_ char *address = nullptr;
+        Wire *wire = nullptr;
 
         if (browser->plan.debug_port == DEBUG_PORT_OFF)
                 wire = wire_new_pipe(TAKE_FD(browser->lifeline[0]), TAKE_FD(browser->lifeline[1]));
@@ -144,7 +144,7 @@ static int connect_engine(Request *request, Browser *browser, const Config *conf
                  endpoint_connect(request, address, &wire) < 0)
                 return -(int) request->error.code;
         else
-                browser->plan.debug_port = (int) strtol(strrchr(address, ':') + 1, NULL, 10);
+                browser->plan.debug_port = (int) strtol(strrchr(address, ':') + 1, nullptr, 10);
         return engine_new_cdp(request, wire, &options, &browser->engine);
 }
 

@@ -19,9 +19,9 @@
 
 /* Caches, which the browser fills again, and the tabs that were open. */
 static const char *const left_out[] = {
-        "Cache",         "Code Cache",  "GPUCache",       "DawnCache",         "DawnGraphiteCache", "DawnWebGPUCache",
-        "GrShaderCache", "ShaderCache", "Service Worker", "Shared Dictionary", "Media Cache",       "blob_storage",
-        "Sessions",      NULL,
+        "Cache",           "Code Cache",    "GPUCache",    "DawnCache",      "DawnGraphiteCache",
+        "DawnWebGPUCache", "GrShaderCache", "ShaderCache", "Service Worker", "Shared Dictionary",
+        "Media Cache",     "blob_storage",  "Sessions",    nullptr,
 };
 
 /* A hidden directory beside the named profiles. While it is locked, somebody is at work in it. */
@@ -38,13 +38,13 @@ typedef struct Clone {
 } Clone;
 
 static int is_draft(const struct dirent *entry) {
-        return startswith(entry->d_name, DRAFT_PREFIX) != NULL;
+        return startswith(entry->d_name, DRAFT_PREFIX) != nullptr;
 }
 
 /* What a killed daemon has left behind holds logins too. */
 static void sweep_drafts(const char *root) {
-        _cleanup_free_ struct dirent **entries = NULL;
-        int n = scandir(root, &entries, is_draft, NULL);
+        _cleanup_free_ struct dirent **entries = nullptr;
+        int n = scandir(root, &entries, is_draft, nullptr);
 
         for (int i = 0; i < n; i++) {
                 _cleanup_free_ struct dirent *entry = entries[i];
@@ -93,7 +93,7 @@ static void clone_clear(Clone *clone) {
 static int copy_state(Clone *clone, const Draft *draft, Error *error) {
         _cleanup_close_ int from =
                 openat(clone->source_fd, "Local State", O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-        _cleanup_json_ json_t *state = json_loadfd(from, JSON_ALLOW_NUL, NULL) ?: json_object();
+        _cleanup_json_ json_t *state = json_loadfd(from, JSON_ALLOW_NUL, nullptr) ?: json_object();
         _cleanup_free_ char *path = xasprintf("%s/Local State", draft->path);
 
         json_object_del(state, "profile");
@@ -188,7 +188,7 @@ static int check_target(const Clone *clone, Error *error) {
 }
 
 static int prepare(Clone *clone, const Config *config, const char *source, const char *person, Error *error) {
-        _cleanup_free_ char *only = NULL;
+        _cleanup_free_ char *only = nullptr;
 
         if ((!source && find_only_source(&only, error) < 0) ||
             profile_find_given(config, "sourceUserDataDir", source ?: only, &clone->source, error) < 0 ||
@@ -225,7 +225,7 @@ int profile_clone(Request *request, const Config *config, const char *name, cons
         json_set_string(data, "userDataDir", clone.target);
         json_set_string(data, "sourceUserDataDir", clone.source);
         json_set_string(data, "sourceProfileDirectory", clone.person);
-        json_set_string(data, "browser", clone.marker.type ? clone.marker.type->name : NULL);
+        json_set_string(data, "browser", clone.marker.type ? clone.marker.type->name : nullptr);
         json_set_string(data, "passwordStore", clone.marker.password_store);
         json_set_integer(data, "files", (json_int_t) clone.copy.n_files);
         json_set_integer(data, "bytes", (json_int_t) clone.copy.n_bytes);
@@ -247,7 +247,7 @@ static int discard(Worker *worker, Error *error) {
 }
 
 int profile_delete(Request *request, const Config *config, const char *name) {
-        _cleanup_free_ char *path = NULL, *resolved = NULL;
+        _cleanup_free_ char *path = nullptr, *resolved = nullptr;
 
         if (profile_named_path(config, name, &path, &request->error) < 0 ||
             profile_find_named(config, name, &resolved, &request->error) < 0)

@@ -6,7 +6,7 @@
 #include "base/request.h"
 #include "config/config.h"
 
-/* The source may be NULL where the user has only one browser of their own, and so may the person within it.
+/* The source may be nullptr where the user has only one browser of their own, and so may the person within it.
  * Describes the clone in request->data. */
 int profile_clone(Request *request, const Config *config, const char *name, const char *source, const char *person);
 

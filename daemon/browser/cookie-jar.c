@@ -12,9 +12,10 @@ static int stop_at_first(void *userdata, int n, char **values, char **names) {
 }
 
 static bool holds_cookies(const char *path) {
-        sqlite3 *database = NULL;
-        bool found = sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
-                     sqlite3_exec(database, "SELECT 1 FROM moz_cookies", stop_at_first, NULL, NULL) == SQLITE_ABORT;
+        sqlite3 *database = nullptr;
+        bool found =
+                sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE, nullptr) == SQLITE_OK &&
+                sqlite3_exec(database, "SELECT 1 FROM moz_cookies", stop_at_first, nullptr, nullptr) == SQLITE_ABORT;
 
         sqlite3_close(database);
         return found;

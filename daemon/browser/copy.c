@@ -27,7 +27,7 @@ static int copy_file(Copy *copy, int from, const char *name, int to, const char 
                 return 0;
         }
         while (!*copy->stop) {
-                ssize_t n = sendfile(target, source, NULL, CHUNK);
+                ssize_t n = sendfile(target, source, nullptr, CHUNK);
                 if (n <= 0)
                         return n < 0 ? file_fail(error, "copy", name) : 0;
                 copy->n_bytes += n;
@@ -38,7 +38,7 @@ static int copy_file(Copy *copy, int from, const char *name, int to, const char 
 static int copy_directory(Copy *copy, int from, const char *name, int to, const char *new_name,
                           const char *const *except, Error *error) {
         _cleanup_close_ int fd = openat(from, name, READ_FLAGS | O_DIRECTORY);
-        _cleanup_(closedirp) DIR *source = fd < 0 ? NULL : fdopendir(TAKE_FD(fd));
+        _cleanup_(closedirp) DIR *source = fd < 0 ? nullptr : fdopendir(TAKE_FD(fd));
         if (!source || mkdirat(to, new_name, 0700) < 0)
                 return file_fail(error, "copy", name);
         _cleanup_close_ int target = openat(to, new_name, READ_FLAGS | O_DIRECTORY);
@@ -49,7 +49,7 @@ static int copy_directory(Copy *copy, int from, const char *name, int to, const 
                 if (STR_IN_SET(entry->d_name, ".", "..") || (except && strv_index(except, entry->d_name) >= 0))
                         continue;
 
-                int r = copy_entry(copy, dirfd(source), entry->d_name, target, entry->d_name, NULL, error);
+                int r = copy_entry(copy, dirfd(source), entry->d_name, target, entry->d_name, nullptr, error);
                 if (r < 0)
                         return r;
         }

@@ -14,7 +14,7 @@ static bool is_program(const char *path) {
 
 static char *find_program(const char *name) {
         if (name[0] == '/')
-                return is_program(name) ? xstrdup(name) : NULL;
+                return is_program(name) ? xstrdup(name) : nullptr;
 
         _cleanup_free_ char *list = xstrdup(getenv("PATH") ?: "/usr/local/bin:/usr/bin");
         for (char *rest = list, *directory; (directory = strsep(&rest, ":"));) {
@@ -23,7 +23,7 @@ static char *find_program(const char *name) {
                 if (directory[0] == '/' && is_program(path))
                         return TAKE_PTR(path);
         }
-        return NULL;
+        return nullptr;
 }
 
 static char *find(const Config *config, const BrowserType *type) {
@@ -36,7 +36,7 @@ static char *find(const Config *config, const BrowserType *type) {
                 if (path)
                         return path;
         }
-        return NULL;
+        return nullptr;
 }
 
 int browser_discover(const Config *config, const BrowserType *type, char **ret, Error *error) {

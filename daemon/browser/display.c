@@ -19,22 +19,22 @@ static int on_answer(sd_bus_message *reply, void *userdata, sd_bus_error *error)
 
 /* sd_bus_call() would wait without a bound for a bus that does not greet. */
 static sd_bus_message *await_answer(sd_bus *bus, const Worker *worker) {
-        sd_bus_message *reply = NULL;
+        sd_bus_message *reply = nullptr;
 
-        int r = sd_bus_call_method_async(bus, NULL, "org.freedesktop.systemd1", "/org/freedesktop/systemd1",
+        int r = sd_bus_call_method_async(bus, nullptr, "org.freedesktop.systemd1", "/org/freedesktop/systemd1",
                                          "org.freedesktop.DBus.Properties", "Get", on_answer, &reply, "ss",
                                          "org.freedesktop.systemd1.Manager", "Environment");
         for (usec_t until = now() + PATIENCE; r >= 0 && !reply && !worker->stop && now() < until;)
-                if ((r = sd_bus_process(bus, NULL)) == 0)
+                if ((r = sd_bus_process(bus, nullptr)) == 0)
                         r = sd_bus_wait(bus, STOP_INTERVAL);
         return reply;
 }
 
 /* Adds nothing to the environment in userdata if the manager does not answer. */
 static int ask_manager(Worker *worker, Error *error) {
-        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
+        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = nullptr;
         _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply =
-                sd_bus_open_user(&bus) < 0 ? NULL : await_answer(bus, worker);
+                sd_bus_open_user(&bus) < 0 ? nullptr : await_answer(bus, worker);
         const char *entry;
 
         if (reply && sd_bus_message_enter_container(reply, 'v', "as") > 0 &&
@@ -51,7 +51,7 @@ static const char *value_in(const Strv *environment, const char *name) {
                 if (value)
                         return value;
         }
-        return NULL;
+        return nullptr;
 }
 
 void display_init(bool system) {
@@ -62,12 +62,12 @@ void display_init(bool system) {
         if (!under_manager || !(getenv("DISPLAY") || getenv("WAYLAND_DISPLAY")))
                 return;
         /* Nobody is served yet, so this may block. */
-        ask_manager(&(Worker){ .userdata = &manager }, NULL);
+        ask_manager(&(Worker){ .userdata = &manager }, nullptr);
         STRV_FOREACH(name, STRV("DISPLAY", "WAYLAND_DISPLAY"))
                 pinned |= manager.n > 0 && getenv(name) && !streq(getenv(name), value_in(&manager, name));
 }
 
-bool display_is_under_manager(void) {
+bool display_is_under_manager() {
         return under_manager;
 }
 

@@ -9,7 +9,7 @@
 /* Call once, at the start. A display that the unit itself names is never replaced. */
 void display_init(bool system);
 
-bool display_is_under_manager(void);
+bool display_is_under_manager();
 
 /* Asks the manager again. If that does not answer, its previous answer stands. */
 int display_refresh(Request *request);

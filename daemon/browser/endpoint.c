@@ -19,7 +19,7 @@ static int find_socket(Request *request, const WireAddress *base, char **ret_pat
         int length = (int) strcspn(base->path, "?");
         const char *query = base->path + length, *whole = strstr(base->path, "/json/version");
         _cleanup_(url_clear) Url socket = {};
-        _cleanup_json_ json_t *version = NULL;
+        _cleanup_json_ json_t *version = nullptr;
         WireAddress address = *base;
 
         length = whole && whole < query ? (int) (whole - base->path) : length - (query[-1] == '/');
@@ -48,7 +48,7 @@ int endpoint_connect(Request *request, const char *endpoint, Wire **ret) {
 
         bool tls = STR_IN_SET(url.scheme, "wss", "https"), bracketed = url.host[0] == '[';
         _cleanup_free_ char *host = xstrndup(url.host + bracketed, strlen(url.host) - (bracketed ? 2 : 0));
-        _cleanup_free_ char *path = NULL;
+        _cleanup_free_ char *path = nullptr;
         WireAddress address = { host, url.port ?: tls ? 443 : 80, url.rest, tls, url.userinfo };
 
         url.rest[strcspn(url.rest, "#")] = '\0';

@@ -99,7 +99,7 @@ static char *policy_preferences(const Plan *plan, const Config *config) {
 }
 
 static void set_environment(Plan *plan, const Config *config) {
-        _cleanup_free_ char *policy = plan->mode == MODE_DRIVEN ? policy_preferences(plan, config) : NULL;
+        _cleanup_free_ char *policy = plan->mode == MODE_DRIVEN ? policy_preferences(plan, config) : nullptr;
 
         strv_take(&plan->environment, xasprintf("MOZ_DEFAULT_PREFS=%s%s%s%s", common_preferences,
                                                 plan->mode == MODE_DRIVEN ? driven_preferences : "",
@@ -154,7 +154,7 @@ static void on_cookies(void *userdata, json_t *cookies) {
 /* The port asks for no password, but admits one session in the browser's life. Without that one, the start fails. */
 static int connect_engine(Request *request, Browser *browser, const Config *config) {
         EngineOptions options = browser_engine_options(browser, config);
-        _cleanup_free_ char *address = NULL;
+        _cleanup_free_ char *address = nullptr;
         Wire *wire;
 
         int r = browser_await_output(request, browser, "WebDriver BiDi listening on ws://", &address);
@@ -165,13 +165,13 @@ static int connect_engine(Request *request, Browser *browser, const Config *conf
         r = endpoint_connect(request, endpoint, &wire);
         if (r < 0)
                 return r;
-        browser->plan.debug_port = (int) strtol(strrchr(endpoint, ':') + 1, NULL, 10);
+        browser->plan.debug_port = (int) strtol(strrchr(endpoint, ':') + 1, nullptr, 10);
         options.on_cookies = on_cookies;
         return engine_new_bidi(request, wire, &options, &browser->engine);
 }
 
 static int launch(Request *request, Browser *browser, const Config *config) {
-        int r = browser_claim_profile(browser, NULL, &request->error);
+        int r = browser_claim_profile(browser, nullptr, &request->error);
 
         if (r >= 0)
                 r = cookie_jar_recover(browser->plan.profile_dir, &request->error);

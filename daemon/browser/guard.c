@@ -23,7 +23,7 @@ Guard guard_make(const Config *config, bool attached) {
                 /* Only a file can lead to a file. */
                 .files = config->file_dirs.n > 0,
                 .allows = allows,
-                .trusts = config->insecure_hosts.n > 0 ? trusts : NULL,
+                .trusts = config->insecure_hosts.n > 0 ? trusts : nullptr,
                 .policy = config,
         };
 }

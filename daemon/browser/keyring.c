@@ -25,12 +25,13 @@ static const struct {
 
 static bool has_row(const char *path, const char *query) {
         _cleanup_free_ char *url = url_from_path(path), *read_only = xasprintf("%s?immutable=1", url);
-        sqlite3_stmt *statement = NULL;
-        sqlite3 *database = NULL;
+        sqlite3_stmt *statement = nullptr;
+        sqlite3 *database = nullptr;
 
-        bool found = sqlite3_open_v2(read_only, &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL) == SQLITE_OK &&
-                     sqlite3_prepare_v2(database, query, -1, &statement, NULL) == SQLITE_OK &&
-                     sqlite3_step(statement) == SQLITE_ROW;
+        bool found =
+                sqlite3_open_v2(read_only, &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, nullptr) == SQLITE_OK &&
+                sqlite3_prepare_v2(database, query, -1, &statement, nullptr) == SQLITE_OK &&
+                sqlite3_step(statement) == SQLITE_ROW;
         sqlite3_finalize(statement);
         sqlite3_close(database);
         return found;
@@ -49,54 +50,54 @@ bool profile_needs_keyring(const char *directory) {
         return false;
 }
 
-const char *keyring_of_desktop(void) {
+const char *keyring_of_desktop() {
         if (!strstr(getenv("XDG_CURRENT_DESKTOP") ?: "", "KDE"))
                 return PASSWORD_STORE_SECRET_SERVICE;
         return streq(getenv("KDE_SESSION_VERSION"), "6") ? "kwallet6" : "kwallet5";
 }
 
-/* These three return what is wrong, or NULL. */
+/* These three return what is wrong, or nullptr. */
 
 static const char *probe_collection(sd_bus *bus) {
         int locked;
 
         if (sd_bus_get_property_trivial(bus, SECRETS, SECRETS_PATH "/aliases/default",
-                                        "org.freedesktop.Secret.Collection", "Locked", NULL, 'b', &locked) < 0)
+                                        "org.freedesktop.Secret.Collection", "Locked", nullptr, 'b', &locked) < 0)
                 return "no Secret Service with a default keyring answers on the session bus";
-        return locked ? "it is locked" : NULL;
+        return locked ? "it is locked" : nullptr;
 }
 
 /* A keyring without the key is as bad as none: Chromium would make a new key. */
 static const char *probe_key(sd_bus *bus, const BrowserType *type) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = nullptr;
 
-        if (sd_bus_call_method(bus, SECRETS, SECRETS_PATH, SECRETS_SERVICE, "SearchItems", NULL, &reply, "a{ss}", 1,
+        if (sd_bus_call_method(bus, SECRETS, SECRETS_PATH, SECRETS_SERVICE, "SearchItems", nullptr, &reply, "a{ss}", 1,
                                type->keyring_name ? "application" : "xdg:schema",
                                type->keyring_name ?: "chrome_libsecret_os_crypt_password_v2") < 0 ||
             sd_bus_message_enter_container(reply, 'a', "o") < 0)
                 return "no Secret Service answers on the session bus";
         if (sd_bus_message_at_end(reply, false) == 0)
-                return NULL;
+                return nullptr;
         return probe_collection(bus) ?: "it does not hold this browser's key";
 }
 
 static const char *probe_wallet(sd_bus *bus, char version) {
         _cleanup_free_ char *service = xasprintf("org.kde.kwalletd%c", version);
         _cleanup_free_ char *path = xasprintf("/modules/kwalletd%c", version);
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *name = NULL, *state = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *name = nullptr, *state = nullptr;
         const char *wallet;
         int is_open;
 
-        if (sd_bus_call_method(bus, service, path, "org.kde.KWallet", "networkWallet", NULL, &name, "") < 0 ||
+        if (sd_bus_call_method(bus, service, path, "org.kde.KWallet", "networkWallet", nullptr, &name, "") < 0 ||
             sd_bus_message_read(name, "s", &wallet) < 0 ||
-            sd_bus_call_method(bus, service, path, "org.kde.KWallet", "isOpen", NULL, &state, "s", wallet) < 0 ||
+            sd_bus_call_method(bus, service, path, "org.kde.KWallet", "isOpen", nullptr, &state, "s", wallet) < 0 ||
             sd_bus_message_read(state, "b", &is_open) < 0)
                 return "KWallet does not answer on the session bus";
-        return is_open ? NULL : "it is locked";
+        return is_open ? nullptr : "it is locked";
 }
 
 static const char *probe(StoreChoice *choice, const char *store, bool only_if_running) {
-        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
+        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = nullptr;
         const char *version = startswith(store, "kwallet"), *address;
 
         if (sd_bus_open_user(&bus) < 0 || sd_bus_get_address(bus, &address) < 0)
@@ -106,7 +107,7 @@ static const char *probe(StoreChoice *choice, const char *store, bool only_if_ru
         if (version)
                 return probe_wallet(bus, version[0]);
         /* Starting a keyring can put a prompt on the screen. */
-        if (only_if_running && sd_bus_get_name_creds(bus, SECRETS, 0, NULL) < 0)
+        if (only_if_running && sd_bus_get_name_creds(bus, SECRETS, 0, nullptr) < 0)
                 return "it is not running";
         return choice->has_sealed_logins ? probe_key(bus, choice->type) : probe_collection(bus);
 }
@@ -125,7 +126,8 @@ static int choose(Worker *worker, Error *error) {
         if (streq(choice->store, PASSWORD_STORE_BASIC) && choice->has_sealed_logins)
                 choice->store = keyring_of_desktop();
 
-        const char *problem = streq(choice->store, PASSWORD_STORE_BASIC) ? NULL : probe(choice, choice->store, false);
+        const char *problem =
+                streq(choice->store, PASSWORD_STORE_BASIC) ? nullptr : probe(choice, choice->store, false);
         if (!problem)
                 return 0;
         return error_set(error, ERROR_KEYRING_UNAVAILABLE,

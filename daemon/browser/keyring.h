@@ -10,13 +10,13 @@
 bool profile_needs_keyring(const char *directory);
 
 /* The keyring that Chromium picks by itself on this desktop. */
-const char *keyring_of_desktop(void);
+const char *keyring_of_desktop();
 
 typedef struct StoreChoice {
         const char *directory;
         const BrowserType *type;
         const char *recorded;  /* in the marker */
-        const char *preferred; /* for a profile without content; NULL for a keyring if one is open */
+        const char *preferred; /* for a profile without content; nullptr for a keyring if one is open */
         bool is_new;
 
         const char *store;

@@ -18,7 +18,7 @@ const Launcher *launcher_of(const BrowserType *type);
 /* Sets browser->engine, and what the plan left open. */
 int browser_attach(Request *request, Browser *browser, const Config *config);
 
-/* Records in the profile that it is this browser's. The store may be NULL. */
+/* Records in the profile that it is this browser's. The store may be nullptr. */
 int browser_claim_profile(Browser *browser, const char *password_store, Error *error);
 
 EngineOptions browser_engine_options(Browser *browser, const Config *config);

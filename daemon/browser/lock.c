@@ -24,25 +24,25 @@ static char *read_line(int directory, const char *name) {
         char buffer[1024];
         ssize_t n = fd < 0 ? 0 : read(fd, buffer, sizeof(buffer));
 
-        return n > 0 ? xstrndup(buffer, buffer[n - 1] == '\n' ? n - 1 : n) : NULL;
+        return n > 0 ? xstrndup(buffer, buffer[n - 1] == '\n' ? n - 1 : n) : nullptr;
 }
 
 /* The name of a living process, unless it began after the given time: then its number has been given out again. */
 static char *process_name(long pid, time_t before) {
         _cleanup_free_ char *path = xasprintf("/proc/%ld/stat", pid), *line = read_line(AT_FDCWD, path);
-        char *name = line ? strchr(line, '(') : NULL, *end = line ? strrchr(line, ')') : NULL;
+        char *name = line ? strchr(line, '(') : nullptr, *end = line ? strrchr(line, ')') : nullptr;
         struct timespec uptime;
 
         if (!name || !end || strchr("ZX", end[2]))
-                return NULL;
+                return nullptr;
 
         const char *field = end + 1;
         for (int i = STAT_FIELD_STATE; i < STAT_FIELD_START && *field; i++)
                 field = strchrnul(field + 1, ' ');
         clock_gettime(CLOCK_BOOTTIME, &uptime);
 
-        time_t began = time(NULL) - uptime.tv_sec + strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK);
-        return began > before + CLOCK_SLACK_SECONDS ? NULL : xstrndup(name + 1, end - name - 1);
+        time_t began = time(nullptr) - uptime.tv_sec + strtol(field, nullptr, 10) / sysconf(_SC_CLK_TCK);
+        return began > before + CLOCK_SLACK_SECONDS ? nullptr : xstrndup(name + 1, end - name - 1);
 }
 
 /* Firefox holds a lock that ends with it. */
@@ -52,7 +52,7 @@ static char *find_firefox(int directory) {
 
         return fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK
                        ? xasprintf("Firefox, process %d", lock.l_pid)
-                       : NULL;
+                       : nullptr;
 }
 
 /* Chromium's link reads HOST-PID. A container's host name changes from run to run, but if the lock is known to
@@ -66,16 +66,16 @@ static char *find_browser(int fd, bool ours) {
                 return find_firefox(fd);
 
         char *dash = strrchr(target, '-');
-        long pid = strtol(dash + 1, NULL, 10);
+        long pid = strtol(dash + 1, nullptr, 10);
         *dash = '\0';
         gethostname(host, sizeof(host) - 1);
         if (!streq(target, host))
-                return ours ? NULL
+                return ours ? nullptr
                             : xasprintf("process %ld on the host %s (if that has ended, remove " CHROMIUM_LOCK ")", pid,
                                         target);
 
         _cleanup_free_ char *name = process_name(pid, st.st_mtime);
-        return name ? xasprintf("%s, process %ld", name, pid) : NULL;
+        return name ? xasprintf("%s, process %ld", name, pid) : nullptr;
 }
 
 static bool was_ours(int fd) {
@@ -85,7 +85,7 @@ static bool was_ours(int fd) {
 static char *take(int fd, int operation) {
         if (flock(fd, operation | LOCK_NB) < 0 && errno == EWOULDBLOCK)
                 return read_line(fd, PROFILE_HOLDER_FILE) ?: xstrdup("a clone or a deletion that is under way");
-        return NULL;
+        return nullptr;
 }
 
 static int open_directory(const char *directory, Error *error) {
@@ -102,7 +102,7 @@ static int fail_in_use(Error *error, const char *directory, const char *holder) 
                 return error_set(error, ERROR_PROFILE_IN_USE,
                                  "The profile %s is in use by %s. Use another profile, or close that browser with: "
                                  "browserusectl --port %ld close --close-browser",
-                                 directory, holder, strtol(port, NULL, 10));
+                                 directory, holder, strtol(port, nullptr, 10));
         return error_set(error, ERROR_PROFILE_IN_USE,
                          "The profile %s is in use by %s. Close that browser, or use another profile.", directory,
                          holder);
@@ -120,7 +120,7 @@ int profile_lock_passive(const char *directory, bool exclusive, Error *error) {
 char *profile_holder(const char *directory) {
         _cleanup_close_ int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-        return fd < 0 ? NULL : take(fd, LOCK_SH) ?: find_browser(fd, was_ours(fd));
+        return fd < 0 ? nullptr : take(fd, LOCK_SH) ?: find_browser(fd, was_ours(fd));
 }
 
 /* The browser of a daemon that was killed is saving its state and about to exit. It is no child of ours. */

@@ -18,5 +18,5 @@ void profile_unlock(int *fd);
 /* For copying or deleting: writes nothing, and is undone by close(). Fails with PROFILE_IN_USE, naming the holder. */
 int profile_lock_passive(const char *directory, bool exclusive, Error *error);
 
-/* Names who has the profile, or returns NULL. */
+/* Names who has the profile, or returns nullptr. */
 char *profile_holder(const char *directory);

@@ -9,9 +9,10 @@
 
 int marker_read(const char *directory, Marker *ret, Error *error) {
         _cleanup_free_ char *path = xasprintf("%s/" PROFILE_MARKER, directory);
-        _cleanup_json_ json_t *root = json_load_file(path, 0, NULL);
+        _cleanup_json_ json_t *root = json_load_file(path, 0, nullptr);
         const char *browser = json_get_string(root, "browser"), *store = json_get_string(root, "passwordStore");
-        Marker marker = { browser ? browser_type_find(browser) : NULL, store ? password_store_find(store) : NULL };
+        Marker marker = { browser ? browser_type_find(browser) : nullptr,
+                          store ? password_store_find(store) : nullptr };
         bool understood = json_get_integer(root, "version") == MARKER_VERSION && !browser == !marker.type &&
                           !store == !marker.password_store;
 
@@ -35,6 +36,6 @@ int marker_write(const char *directory, const Marker *marker, Error *error) {
 
         _cleanup_json_ json_t *root =
                 json_pack("{si ss* ss*}", "version", MARKER_VERSION, "browser",
-                          marker->type ? marker->type->name : NULL, "passwordStore", marker->password_store);
+                          marker->type ? marker->type->name : nullptr, "passwordStore", marker->password_store);
         return json_save(path, root, error);
 }

@@ -5,7 +5,7 @@
 #include "config/catalog.h"
 
 typedef struct Marker {
-        const BrowserType *type;    /* NULL until a browser is known to have used the profile */
+        const BrowserType *type;    /* nullptr until a browser is known to have used the profile */
         const char *password_store; /* likewise */
 } Marker;
 

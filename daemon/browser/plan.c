@@ -24,7 +24,7 @@ const char *plan_getenv(const Plan *plan, const char *name) {
 
         STRV_FOREACH(entry, plan->environment.items)
                 value = startswith(startswith(entry, name), "=") ?: value;
-        return isempty(value) ? NULL : value;
+        return isempty(value) ? nullptr : value;
 }
 
 static void add_note(Plan *plan, const char *sentence) {
@@ -33,9 +33,9 @@ static void add_note(Plan *plan, const char *sentence) {
         plan->note = earlier ? xasprintf("%s %s", earlier, sentence) : xstrdup(sentence);
 }
 
-/* The caller's choice of profile, else the configured one. NULL where a directory or an endpoint takes its place. */
+/* The caller's choice of profile, else the configured one. nullptr where a directory or an endpoint takes its place. */
 static const char *profile_of(const Config *config, const Wish *wish) {
-        return wish->profile ?: wish->user_data_dir || wish->endpoint ? NULL : config->profile;
+        return wish->profile ?: wish->user_data_dir || wish->endpoint ? nullptr : config->profile;
 }
 
 bool wish_is_private(const Config *config, const Wish *wish) {
@@ -193,7 +193,7 @@ int plan_make(const Config *config, const Wish *wish, Plan *plan, Error *error) 
                 return 0;
         }
         *plan = (Plan){ wish->login ? MODE_LOGIN : MODE_DRIVEN, .url = xstrdup(wish->url) };
-        STRV_FOREACH(entry, wish->environment ? wish->environment->items : NULL)
+        STRV_FOREACH(entry, wish->environment ? wish->environment->items : nullptr)
                 strv_add(&plan->environment, entry);
         return plan_launch(config, wish, plan, error);
 }
@@ -214,7 +214,7 @@ static int fail_conflict(const Plan *plan, const char *wanted, Error *error) {
 }
 
 static int check_same_profile(const Plan *plan, const Config *config, const Wish *wish, Error *error) {
-        _cleanup_free_ char *directory = NULL;
+        _cleanup_free_ char *directory = nullptr;
 
         if (wish->endpoint)
                 return streq(wish->endpoint, plan->endpoint) ? 0 : fail_conflict(plan, "another endpoint", error);

@@ -28,7 +28,7 @@ typedef struct Plan {
         bool type_is_guess;      /* neither the caller, the INI nor the profile named it */
         char *note;
 
-        char *endpoint; /* may hold a token; NULL when attaching to the user's own browser */
+        char *endpoint; /* may hold a token; nullptr when attaching to the user's own browser */
         char *executable;
         char *profile_dir;
         char *profile_directory; /* within it */
@@ -49,5 +49,5 @@ int plan_check_wish(const Plan *plan, const Config *config, const Wish *wish, Er
 /* Whether the task gets a private context, away from the profile. */
 bool wish_is_private(const Config *config, const Wish *wish);
 
-/* The value of a variable in the environment that the browser gets, or NULL if it is empty. */
+/* The value of a variable in the environment that the browser gets, or nullptr if it is empty. */
 const char *plan_getenv(const Plan *plan, const char *name);

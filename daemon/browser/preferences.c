@@ -21,7 +21,7 @@ static json_t *wanted_preferences(const Plan *plan, const Config *config) {
 static int merge(const char *directory, json_t *wanted, Error *error) {
         _cleanup_free_ char *path = xasprintf("%s/Preferences", directory);
         _cleanup_json_ json_t *found =
-                directory_has(directory, "Preferences") ? json_load_file(path, JSON_ALLOW_NUL, NULL) : json_object();
+                directory_has(directory, "Preferences") ? json_load_file(path, JSON_ALLOW_NUL, nullptr) : json_object();
         _cleanup_json_ json_t *merged = json_deep_copy(found);
 
         /* What cannot be read is left for the browser to deal with. */

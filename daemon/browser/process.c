@@ -64,7 +64,7 @@ static void limit_files(uint64_t bytes) {
 }
 
 /* Between fork() and exec, where only system calls are safe. */
-static _Noreturn void become(const Spawn *spawn, char **environment, int output_fd, int tether_fd) {
+[[noreturn]] static void become(const Spawn *spawn, char **environment, int output_fd, int tether_fd) {
         int null = open("/dev/null", O_RDWR | O_CLOEXEC);
         int fds[] = { spawn->tied ? tether_fd : null, null, output_fd, spawn->channel ? spawn->channel[0] : -1,
                       spawn->channel ? spawn->channel[1] : -1 };
@@ -75,7 +75,7 @@ static _Noreturn void become(const Spawn *spawn, char **environment, int output_
         for (int i = 1; i < SIGRTMIN; i++)
                 signal(i, SIG_DFL);
         sigemptyset(&none);
-        sigprocmask(SIG_SETMASK, &none, NULL);
+        sigprocmask(SIG_SETMASK, &none, nullptr);
         if (spawn->file_bytes_max > 0)
                 limit_files(spawn->file_bytes_max);
         if (spawn->tied)
@@ -112,7 +112,7 @@ static int on_exited(sd_event_source *source, int fd, uint32_t events, void *use
 static bool watch(Process *process, bool tied) {
         const Ward *ward = &process->ward;
 
-        process->warden = warden_post(ward, NULL, tied);
+        process->warden = warden_post(ward, nullptr, tied);
         process->pidfd = (int) syscall(SYS_pidfd_open, ward->group, 0);
         return process->warden > 0 && process->pidfd >= 0 && fcntl(ward->output_fd, F_SETFL, O_NONBLOCK) == 0 &&
                sd_event_add_io(loop_event(), &process->on_exit, process->pidfd, EPOLLIN, on_exited, process) >= 0 &&
@@ -152,7 +152,7 @@ void process_free(Process *process) {
                 kill(-ward->group, SIGKILL);
                 kill(ward->group, SIGKILL);
                 /* One that has been waited for in vain is stuck in the kernel, and must not hold up the loop. */
-                waitpid(ward->group, NULL, process->on_output ? WNOHANG : 0);
+                waitpid(ward->group, nullptr, process->on_output ? WNOHANG : 0);
         }
         warden_dismiss(process->warden);
         sd_event_source_disable_unref(process->on_exit);

@@ -12,8 +12,8 @@
 #define PROFILE_NAME_MAX 100
 
 Strv list_subdirectories(const char *directory) {
-        _cleanup_free_ struct dirent **entries = NULL;
-        int n = scandir(directory, &entries, NULL, alphasort);
+        _cleanup_free_ struct dirent **entries = nullptr;
+        int n = scandir(directory, &entries, nullptr, alphasort);
         Strv names = {};
 
         for (int i = 0; i < n; i++) {
@@ -74,7 +74,7 @@ int profile_named_path(const Config *config, const char *name, char **ret, Error
 }
 
 int profile_find_named(const Config *config, const char *name, char **ret, Error *error) {
-        _cleanup_free_ char *path = NULL;
+        _cleanup_free_ char *path = nullptr;
 
         int r = profile_named_path(config, name, &path, error);
         if (r < 0)
@@ -131,7 +131,7 @@ int profile_find_given(const Config *config, const char *parameter, const char *
 json_t *profile_read_state(const char *directory) {
         _cleanup_free_ char *path = xasprintf("%s/Local State", directory);
 
-        return json_load_file(path, JSON_ALLOW_NUL, NULL);
+        return json_load_file(path, JSON_ALLOW_NUL, nullptr);
 }
 
 static Strv list_people(const char *directory) {
@@ -151,7 +151,7 @@ int profile_choose_person(const char *directory, const char *wanted, char **ret,
         _cleanup_(strv_clear) Strv people = list_people(directory);
 
         if (!wanted) {
-                _cleanup_json_ json_t *state = people.n > 1 ? profile_read_state(directory) : NULL;
+                _cleanup_json_ json_t *state = people.n > 1 ? profile_read_state(directory) : nullptr;
                 const char *last = json_get_string(json_object_get(state, "profile"), "last_used");
 
                 *ret = xstrdup(strv_index(strv_view(&people), last) >= 0 ? last
@@ -175,7 +175,7 @@ static json_t *add_entry(json_t *list, const char *kind, const char *name, const
         json_set_string(entry, "kind", kind);
         json_set_string(entry, "name", name);
         json_set_string(entry, "displayName", name);
-        json_set_string(entry, "browser", type ? type->name : NULL);
+        json_set_string(entry, "browser", type ? type->name : nullptr);
         json_set_string(entry, "userDataDir", path);
         json_set_bool(entry, "inUse", holder);
         json_set_string(entry, "holder", holder);

@@ -18,7 +18,7 @@ int profile_find_given(const Config *config, const char *parameter, const char *
 /* A Chromium data directory holds one directory for each person. Checks the wanted one; without a wish, gives the
  * one that was last used. */
 int profile_choose_person(const char *directory, const char *wanted, char **ret, Error *error);
-/* Its "Local State", or NULL. */
+/* Its "Local State", or nullptr. */
 json_t *profile_read_state(const char *directory);
 
 /* Whether it holds anything but our own files. */

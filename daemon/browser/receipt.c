@@ -55,7 +55,7 @@ static char *describe_logins(const Browser *browser, const Config *config, bool 
 
 void browser_fill_receipt(const Browser *browser, const Config *config, const Wish *wish, json_t *receipt) {
         bool private = wish_is_private(config, wish);
-        const BrowserType *requested = wish->type, *previous = private ? NULL : browser->previous.type;
+        const BrowserType *requested = wish->type, *previous = private ? nullptr : browser->previous.type;
         _cleanup_free_ char *note = describe_logins(browser, config, private);
 
         json_set_string(receipt, "requestedBrowser", requested ? requested->name : "auto");

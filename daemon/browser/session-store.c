@@ -32,13 +32,13 @@ static json_t *read_store(const char *directory, const char *name) {
 
         if (fd < 0 || fstat(fd, &st) < 0 || read(fd, &header, sizeof(header)) != sizeof(header) ||
             memcmp(header.magic, MAGIC, sizeof(MAGIC)) != 0 || MAX(st.st_size, le32toh(header.size)) > SIZE_MAX_BYTES)
-                return NULL;
+                return nullptr;
 
         int size = (int) le32toh(header.size);
         _cleanup_free_ char *packed = xmalloc(st.st_size), *text = xmalloc(size + 1);
         ssize_t n = read(fd, packed, st.st_size);
         if (n < 0 || LZ4_decompress_safe(packed, text, (int) n, size) != size)
-                return NULL;
+                return nullptr;
         return json_parse_repairing(text, size, &(json_error_t){});
 }
 
@@ -98,16 +98,16 @@ static bool is_set_apart(const json_t *cookie) {
         return json_get_text(attributes, "partitionKey")[0] || json_get_integer(attributes, "userContextId") != 0;
 }
 
-/* NULL if the profile has had no session. */
+/* nullptr if the profile has had no session. */
 static json_t *latest_cookies(const char *profile_dir) {
-        _cleanup_json_ json_t *theirs = NULL, *ours = read_store(profile_dir, OURS);
+        _cleanup_json_ json_t *theirs = nullptr, *ours = read_store(profile_dir, OURS);
 
         /* In the order in which Firefox tries them. */
         STRV_FOREACH(name,
                      STRV(CLEAN, BACKUPS "/recovery.jsonlz4", BACKUPS "/recovery.baklz4", BACKUPS "/previous.jsonlz4"))
                 theirs = theirs ?: read_store(profile_dir, name);
         if (time_of(ours) <= time_of(theirs))
-                return theirs ? json_incref(json_object_get(theirs, "cookies")) ?: json_array() : NULL;
+                return theirs ? json_incref(json_object_get(theirs, "cookies")) ?: json_array() : nullptr;
 
         json_t *cookies = json_incref(json_object_get(ours, "cookies"));
         JSON_FOREACH(cookie, json_object_get(theirs, "cookies"))

@@ -14,13 +14,13 @@
 
 /* Anywhere else than in the unit, the other processes would be somebody's session. */
 static char *find_process_list(unsigned port) {
-        _cleanup_free_ char *unit = xasprintf("/browseruse@%u.service\n", port), *line = NULL;
+        _cleanup_free_ char *unit = xasprintf("/browseruse@%u.service\n", port), *line = nullptr;
         FILE *file = fopen("/proc/self/cgroup", "re");
-        char *path = NULL;
+        char *path = nullptr;
         size_t size = 0;
 
         if (!file)
-                return NULL;
+                return nullptr;
         while (!path && getline(&line, &size, file) > 0) {
                 const char *group = startswith(line, "0::");
 
@@ -40,7 +40,7 @@ static pid_t signal_others(const char *list, int signal) {
         if (!file)
                 return 0;
         while (fgets(line, sizeof(line), file)) {
-                pid_t pid = (pid_t) strtol(line, NULL, 10);
+                pid_t pid = (pid_t) strtol(line, nullptr, 10);
 
                 if (pid > 0 && pid != getpid() && kill(pid, signal) == 0)
                         other = pid;

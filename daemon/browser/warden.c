@@ -36,7 +36,7 @@ void ward_ask_to_quit(const Ward *ward) {
         while (n > 0 && isdigit((unsigned char) target[n - 1]))
                 n--;
 
-        pid_t pid = (pid_t) strtol(target + MAX(n, 0), NULL, 10);
+        pid_t pid = (pid_t) strtol(target + MAX(n, 0), nullptr, 10);
         kill(pid > 0 && getpgid(pid) == ward->group ? pid : ward->group, ward->quit_signal);
 }
 
@@ -53,12 +53,12 @@ static void await_silence(usec_t until) {
                         return;
 }
 
-static _Noreturn void keep_watch(const Ward *ward, const Farewell *farewell, bool signals, int daemon_fd) {
+[[noreturn]] static void keep_watch(const Ward *ward, const Farewell *farewell, bool signals, int daemon_fd) {
         int fds[] = { daemon_fd, ward->output_fd, farewell ? farewell->fd : daemon_fd, ward->tether_fd };
         sigset_t all;
 
         sigfillset(&all);
-        sigprocmask(SIG_SETMASK, &all, NULL);
+        sigprocmask(SIG_SETMASK, &all, nullptr);
         setsid();
         prctl(PR_SET_NAME, "browser-warden");
         keep_descriptors(fds, ELEMENTSOF(fds));
@@ -84,5 +84,5 @@ pid_t warden_post(const Ward *ward, const Farewell *farewell, bool signals) {
 
 void warden_dismiss(pid_t warden) {
         if (warden > 0 && kill(warden, SIGKILL) == 0)
-                waitpid(warden, NULL, 0);
+                waitpid(warden, nullptr, 0);
 }

@@ -11,7 +11,7 @@
 
 /* Returns whether the box is in that state. One that is gone, like a done item that leaves its list, counts. */
 static int has_state(Request *request, Element *element, bool wanted) {
-        _cleanup_json_ json_t *box = NULL;
+        _cleanup_json_ json_t *box = nullptr;
 
         int r = frame_is_navigating(element->tab->surface->top)
                         ? 1
@@ -44,8 +44,8 @@ static int inspect_box(Request *request, Element *element, bool wanted, json_t *
 }
 
 static int set_checked(Request *request, Tab *tab, bool wanted) {
-        _cleanup_(element_freep) Element *named = NULL, *element = NULL;
-        _cleanup_json_ json_t *box = NULL;
+        _cleanup_(element_freep) Element *named = nullptr, *element = nullptr;
+        _cleanup_json_ json_t *box = nullptr;
 
         int r = element_locate(request, tab, &named);
         if (r >= 0)
@@ -88,15 +88,15 @@ int act_uncheck(Request *request, Tab *tab) {
 
 static int select_native(Request *request, Element *list, json_t *values) {
         Tab *tab = list->tab;
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
         int r = aim_check(request, list, AIM_ENABLED | AIM_KEYBOARD);
         if (r >= 0)
-                r = element_call(request, list, NULL, "selectNative", "Ob", values, false);
+                r = element_call(request, list, nullptr, "selectNative", "Ob", values, false);
         if (r >= 0)
                 r = tab_act(request, tab,
                             script_send(tab, element_frame(list), "selectNative", "[iOb]", list->node, values, true),
-                            NULL);
+                            nullptr);
         if (r >= 0)
                 r = settle(request, tab);
         if (r < 0 || frame_is_navigating(tab->surface->top))
@@ -129,15 +129,15 @@ static int search_option(Request *request, Element *list, const char *value, jso
                 return r;
 
         request_recover(request);
-        r = element_call(request, list, NULL, "beginEditing", "b", true);
+        r = element_call(request, list, nullptr, "beginEditing", "b", true);
         if (r >= 0)
                 r = keyboard_type(request, list->tab, list->frame, value, false);
         return r < 0 ? r : await_option(request, list, value, AIM_PATIENCE, option);
 }
 
 static int select_custom(Request *request, Element *list, const char *value) {
-        _cleanup_(element_freep) Element *element = NULL;
-        _cleanup_json_ json_t *state = NULL, *option = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
+        _cleanup_json_ json_t *state = nullptr, *option = nullptr;
 
         int r = element_recall(request, list, &state, "inspectList", "s", value);
         if (r >= 0 && !json_get_bool(state, "open"))
@@ -156,12 +156,12 @@ static int select_custom(Request *request, Element *list, const char *value) {
         return r;
 }
 
-/* The verdict stays NULL if the choice was taken, or has led away from the list. */
+/* The verdict stays nullptr if the choice was taken, or has led away from the list. */
 static int await_choice(Request *request, Element *list, json_t **ret_verdict) {
         int r = settle(request, list->tab);
 
         for (usec_t until = now() + STATE_PATIENCE; r >= 0 && !frame_is_navigating(list->tab->surface->top);) {
-                _cleanup_json_ json_t *verdict = NULL;
+                _cleanup_json_ json_t *verdict = nullptr;
 
                 r = element_recall(request, list, &verdict, "judgeChoice", "");
                 if (script_lost_document(request, r) || streq(json_string_value(verdict), "taken"))
@@ -176,7 +176,7 @@ static int await_choice(Request *request, Element *list, json_t **ret_verdict) {
 }
 
 static int confirm_choice(Request *request, Element *list, const char *value) {
-        _cleanup_json_ json_t *verdict = NULL;
+        _cleanup_json_ json_t *verdict = nullptr;
 
         int r = await_choice(request, list, &verdict);
         if (r < 0 || !verdict)
@@ -193,8 +193,8 @@ static int confirm_choice(Request *request, Element *list, const char *value) {
 
 int act_select(Request *request, Tab *tab) {
         json_t *values = json_object_get(request->params, "values");
-        _cleanup_(element_freep) Element *list = NULL;
-        _cleanup_json_ json_t *state = NULL;
+        _cleanup_(element_freep) Element *list = nullptr;
+        _cleanup_json_ json_t *state = nullptr;
 
         int r = element_locate(request, tab, &list);
         if (r >= 0)

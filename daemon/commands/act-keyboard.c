@@ -15,13 +15,13 @@
 #define READ_BACK_PATIENCE (300 * MSEC)
 
 static int focus(Request *request, Element *element) {
-        int r = element_call(request, element, NULL, "focus", "");
+        int r = element_call(request, element, nullptr, "focus", "");
 
-        return r < 0 ? r : tab_act(request, element->tab, future_new(), NULL);
+        return r < 0 ? r : tab_act(request, element->tab, future_new(), nullptr);
 }
 
 int act_focus(Request *request, Tab *tab) {
-        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
 
         int r = element_locate(request, tab, &element);
         if (r >= 0)
@@ -31,9 +31,9 @@ int act_focus(Request *request, Tab *tab) {
 
 int act_press(Request *request, Tab *tab) {
         const char *chord = json_get_text(request->params, "key");
-        _cleanup_(element_freep) Element *element = NULL;
-        _cleanup_(frame_unrefp) Frame *frame = NULL;
-        _cleanup_json_ json_t *focused = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
+        _cleanup_(frame_unrefp) Frame *frame = nullptr;
+        _cleanup_json_ json_t *focused = nullptr;
         InputEvent events[CHORD_EVENTS_MAX];
 
         int r = keys_parse_chord(chord, events, &request->error);
@@ -77,18 +77,18 @@ static int locate_field(Request *request, Tab *tab, Element **element, json_t **
 
 /* Refuses a text that is not in the field's format before anything is touched. */
 static int set_formatted(Request *request, Element *element, const char *text) {
-        int r = element_call(request, element, NULL, "setFormatted", "sb", text, false);
+        int r = element_call(request, element, nullptr, "setFormatted", "sb", text, false);
         if (r < 0)
                 return r;
         return tab_act(
                 request, element->tab,
                 script_send(element->tab, element_frame(element), "setFormatted", "[isb]", element->node, text, true),
-                NULL);
+                nullptr);
 }
 
 static int type_into_field(Request *request, Tab *tab, const char *text) {
-        _cleanup_(element_freep) Element *element = NULL;
-        _cleanup_json_ json_t *field = NULL, *caret = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
+        _cleanup_json_ json_t *field = nullptr, *caret = nullptr;
 
         int r = locate_field(request, tab, &element, &field);
         /* The keys of an ISO date would be scattered over the parts of a local one. */
@@ -114,7 +114,7 @@ static int type_into_field(Request *request, Tab *tab, const char *text) {
 
 int act_type(Request *request, Tab *tab) {
         const char *text = json_get_text(request->params, "text");
-        _cleanup_(frame_unrefp) Frame *frame = NULL;
+        _cleanup_(frame_unrefp) Frame *frame = nullptr;
 
         if (utf8_count(text, strlen(text)) > TYPE_CHARACTERS_MAX)
                 return request_fail(request, ERROR_LIMIT_EXCEEDED, "type takes up to %d characters. Use fill for more.",
@@ -133,7 +133,7 @@ static int read_back(Request *request, Element *element, const char *text) {
         usec_t until = now() + READ_BACK_PATIENCE;
 
         for (;;) {
-                _cleanup_json_ json_t *result = NULL;
+                _cleanup_json_ json_t *result = nullptr;
 
                 if (frame_is_navigating(element->tab->surface->top))
                         return 0;
@@ -159,7 +159,7 @@ static int insert(Request *request, Element *element, const char *text) {
 
         if (!json_get_string(request->params, "secret"))
                 return keyboard_insert(request, tab, element->frame, text);
-        return tab_act(request, tab, script_send(tab, element_frame(element), "insertText", "[s]", text), NULL);
+        return tab_act(request, tab, script_send(tab, element_frame(element), "insertText", "[s]", text), nullptr);
 }
 
 /* Returns 1 if the field is already known to hold the text. */
@@ -183,7 +183,7 @@ static int replace_text(Request *request, Element *element, const json_t *field,
                 tab->watch.active ? future_new()
                                   : script_send(tab, frame, "holdsAfterInput", "[is]", element->node, text);
 
-        int r = element_await(request, element, begun, NULL);
+        int r = element_await(request, element, begun, nullptr);
         if (r < 0 || (isempty(text) && json_get_bool(field, "empty")))
                 return r;
         r = insert(request, element, text);
@@ -195,7 +195,7 @@ static int submit_filled(Request *request, Element *element) {
         if (frame_is_navigating(element->tab->surface->top))
                 return 0;
 
-        int r = element_recall(request, element, NULL, "resumeEditing", "");
+        int r = element_recall(request, element, nullptr, "resumeEditing", "");
         if (r < 0)
                 return script_lost_document(request, r) ? 0 : r;
         return keyboard_press(request, element->tab, element->frame, "Enter");
@@ -203,9 +203,9 @@ static int submit_filled(Request *request, Element *element) {
 
 int act_fill(Request *request, Tab *tab) {
         const char *name = json_get_string(request->params, "secret");
-        _cleanup_(element_freep) Element *element = NULL;
-        _cleanup_json_ json_t *field = NULL;
-        _cleanup_free_ char *secret = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
+        _cleanup_json_ json_t *field = nullptr;
+        _cleanup_free_ char *secret = nullptr;
 
         if (name && json_object_get(request->params, "text"))
                 return request_fail(request, ERROR_INVALID_PARAMS, "Give either text or secret.");

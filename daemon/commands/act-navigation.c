@@ -22,7 +22,7 @@ int act_reload(Request *request, Tab *tab) {
 int act_resize(Request *request, Tab *tab) {
         Viewport viewport = { json_get_integer(request->params, "width"), json_get_integer(request->params, "height") };
 
-        return tab_act(request, tab, tab_ops(tab)->resize(tab->surface, viewport), NULL);
+        return tab_act(request, tab, tab_ops(tab)->resize(tab->surface, viewport), nullptr);
 }
 
 int act_dialog(Request *request, Tab *tab) {
@@ -37,5 +37,6 @@ int act_dialog(Request *request, Tab *tab) {
         if (!text && streq(dialog->type, "prompt"))
                 text = dialog->default_text;
         return tab_act(request, tab,
-                       tab_ops(tab)->answer_dialog(tab->surface, json_get_bool(request->params, "accept"), text), NULL);
+                       tab_ops(tab)->answer_dialog(tab->surface, json_get_bool(request->params, "accept"), text),
+                       nullptr);
 }

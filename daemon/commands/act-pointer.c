@@ -15,7 +15,7 @@ static Click click_from(const json_t *params, unsigned count) {
 }
 
 static int click_target(Request *request, Tab *tab, unsigned count) {
-        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
         Click click = click_from(request->params, count);
 
         int r = element_locate_for_aim(request, tab, &element);
@@ -31,7 +31,7 @@ int act_dblclick(Request *request, Tab *tab) {
 }
 
 int act_hover(Request *request, Tab *tab) {
-        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
 
         int r = element_locate(request, tab, &element);
         return r < 0 ? r : pointer_hover(request, element);
@@ -39,7 +39,7 @@ int act_hover(Request *request, Tab *tab) {
 
 int act_drag(Request *request, Tab *tab) {
         static const TargetKeys destination_keys = { "toRef", "toSelector", "toX", "toY", false };
-        _cleanup_(element_freep) Element *source = NULL, *destination = NULL;
+        _cleanup_(element_freep) Element *source = nullptr, *destination = nullptr;
 
         int r = element_locate(request, tab, &source);
         if (r >= 0)
@@ -75,7 +75,7 @@ int act_mouse(Request *request, Tab *tab) {
 /* Where the main pane is a frame, the one to scroll is that frame's. */
 static int scroll_pane(Request *request, Tab *tab, Frame *start, unsigned node) {
         _cleanup_(frame_unrefp) Frame *frame = frame_ref(start);
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
         int r = tab_act(request, tab,
                         script_send(tab, frame, "scrollPane", "[isf]", node,
@@ -87,8 +87,8 @@ static int scroll_pane(Request *request, Tab *tab, Frame *start, unsigned node) 
         if (r < 0)
                 return r;
 
-        Frame *child =
-                json_object_get(result, "frame") ? script_find_child(frame, json_get_integer(result, "frame")) : NULL;
+        Frame *child = json_object_get(result, "frame") ? script_find_child(frame, json_get_integer(result, "frame"))
+                                                        : nullptr;
         if (child && child->document) {
                 settle_include(tab, child);
                 return scroll_pane(request, tab, child, 0);
@@ -100,7 +100,7 @@ static int scroll_pane(Request *request, Tab *tab, Frame *start, unsigned node) 
 }
 
 int act_scroll(Request *request, Tab *tab) {
-        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
         bool has_direction = json_object_get(request->params, "direction");
 
         if (!element_is_given(request, &target_keys)) {
@@ -116,6 +116,6 @@ int act_scroll(Request *request, Tab *tab) {
                 return r;
         if (has_direction)
                 return scroll_pane(request, tab, element->frame, element->node);
-        r = element_call(request, element, NULL, "reveal", "");
-        return r < 0 ? r : tab_act(request, tab, future_new(), NULL);
+        r = element_call(request, element, nullptr, "reveal", "");
+        return r < 0 ? r : tab_act(request, tab, future_new(), nullptr);
 }

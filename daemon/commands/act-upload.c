@@ -43,7 +43,7 @@ static int make_directory(Request *request, const char *parent, char **ret) {
 
 /* Into a directory of its own, so that it keeps its name. */
 static int copy_in(Request *request, const char *parent, int fd, off_t size, const char *name, char **ret) {
-        _cleanup_free_ char *directory = NULL;
+        _cleanup_free_ char *directory = nullptr;
 
         if (!disk_can_spare(parent, size))
                 return request_fail(request, ERROR_LIMIT_EXCEEDED,
@@ -95,7 +95,7 @@ static int gather_paths(Request *request, TabSet *set, json_t *paths) {
 
         for (const char *const *key = STRV("paths", "files"); *key; key++)
                 JSON_FOREACH(item, json_object_get(request->params, *key)) {
-                        _cleanup_free_ char *path = NULL;
+                        _cleanup_free_ char *path = nullptr;
 
                         int r = streq(*key, "paths") ? policy_check_upload(set->config, json_string_value(item), &path,
                                                                            &request->error)
@@ -128,12 +128,13 @@ static int answer_chooser(Request *request, Element *element, Future *chooser, j
 
         r = check_count(request, element, chooser->value, paths);
         return r < 0 ? r
-                     : tab_act(request, tab, tab_ops(tab)->answer_chooser(tab->surface, chooser->value, paths), NULL);
+                     : tab_act(request, tab, tab_ops(tab)->answer_chooser(tab->surface, chooser->value, paths),
+                               nullptr);
 }
 
 int act_upload(Request *request, Tab *tab) {
-        _cleanup_(element_freep) Element *element = NULL;
-        _cleanup_json_ json_t *paths = json_array(), *input = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
+        _cleanup_json_ json_t *paths = json_array(), *input = nullptr;
 
         int r = gather_paths(request, tab->set, paths);
         if (r >= 0)
@@ -157,6 +158,6 @@ int act_upload(Request *request, Tab *tab) {
         request->status = ACTION_UNKNOWN;
         tab->watch.settled = false;
         if (json_array_size(paths) == 0)
-                return element_call(request, element, NULL, "clearFiles", "");
+                return element_call(request, element, nullptr, "clearFiles", "");
         return tab_ops(tab)->set_files(request, element_frame(element), json_get_integer(input, "number"), paths);
 }

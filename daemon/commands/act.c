@@ -60,7 +60,7 @@ static bool has_other_effects(const Tab *tab) {
 static int observe(Act *act) {
         Request *request = act->request;
         Tab *tab = act->tab;
-        _cleanup_json_ json_t *place = NULL;
+        _cleanup_json_ json_t *place = nullptr;
         int r = 0;
 
         if (streq(act->observe, "diff"))

@@ -23,7 +23,7 @@ static int run_step(Request *request, Task *task, const Command *command, json_t
                 request_set_timeout(step, json_get_integer(params, "timeoutMs") * MSEC);
 
         /* Fails if the batch was cancelled or ran out of time between two steps. */
-        int r = request_wait(step, NULL, now() >= request->deadline ? FOREVER : 0, "the earlier steps");
+        int r = request_wait(step, nullptr, now() >= request->deadline ? FOREVER : 0, "the earlier steps");
         if (r >= 0)
                 r = dispatch_in_task(step, command, task);
         if (r >= 0)

@@ -8,10 +8,10 @@
 
 #define LISTED_MAX 500
 
-/* The host whose cookies are meant, or the domain; NULL for all. */
+/* The host whose cookies are meant, or the domain; nullptr for all. */
 static int read_scope(Request *request, const TabSet *set, char **ret) {
         const char *domain = json_get_string(request->params, "domain");
-        _cleanup_free_ char *origin = NULL;
+        _cleanup_free_ char *origin = nullptr;
         _cleanup_(url_clear) Url url = {};
 
         if (json_get_bool(request->params, "all"))
@@ -40,8 +40,8 @@ static bool is_chosen(const json_t *params, const char *scope, const json_t *coo
 }
 
 static int choose(Request *request, TabSet *set, json_t *chosen) {
-        _cleanup_free_ char *scope = NULL;
-        _cleanup_json_ json_t *all = NULL;
+        _cleanup_free_ char *scope = nullptr;
+        _cleanup_json_ json_t *all = nullptr;
 
         int r = refuse_parameters(request, STRV("value", "expires", "httpOnly", "secure", "sameSite"));
         if (r >= 0)
@@ -55,8 +55,8 @@ static int choose(Request *request, TabSet *set, json_t *chosen) {
 }
 
 static int set_cookie(Request *request, TabSet *set) {
-        _cleanup_json_ json_t *given = json_copy(request->params), *cookie = NULL, *skipped = json_array();
-        _cleanup_free_ char *origin = NULL;
+        _cleanup_json_ json_t *given = json_copy(request->params), *cookie = nullptr, *skipped = json_array();
+        _cleanup_free_ char *origin = nullptr;
 
         int r = refuse_parameters(request, STRV("all"));
         if (r >= 0 && !json_get_string(given, "domain"))

@@ -43,7 +43,7 @@ static size_t n_pending;
 static Condition answered;
 
 static int run_on_tab(Request *request, const Command *command, Tab *current) {
-        _cleanup_(tab_unrefp) Tab *tab = current ? tab_ref(current) : NULL;
+        _cleanup_(tab_unrefp) Tab *tab = current ? tab_ref(current) : nullptr;
         const Handler *handler = &handlers[command - commands];
 
         if (!tab)
@@ -57,11 +57,11 @@ static int run_on_tab(Request *request, const Command *command, Tab *current) {
         tab->request = request;
         r = command->scope == SCOPE_ACT ? act_run(request, command, handler->tab, tab) : handler->tab(request, tab);
         if (tab->request == request)
-                tab->request = NULL;
+                tab->request = nullptr;
         return r;
 }
 
-/* The task is NULL for a command that skips the queue. */
+/* The task is nullptr for a command that skips the queue. */
 static int run_handler(Request *request, const Command *command, Instance *instance, Task *task) {
         if (!task)
                 return streq(command->name, "start") ? opening_start(request, instance)
@@ -98,7 +98,8 @@ static int run_masked(Request *request, const Command *command, Task *task) {
         if (!shows_passwords(request, command))
                 request->data = passwords_mask_json(task->tabs, request->data);
 
-        _cleanup_free_ char *message = request->error.code ? passwords_mask(task->tabs, request->error.message) : NULL;
+        _cleanup_free_ char *message =
+                request->error.code ? passwords_mask(task->tabs, request->error.message) : nullptr;
         if (message)
                 replace_string(&request->error.message, message);
         return r;
@@ -182,7 +183,7 @@ static int run(Call *call, const Command *command) {
                                     CALLS_MAX);
         request_set_timeout(request, (timeout_ms ?: command->timeout_ms ?: call->timeout_ms) * MSEC);
         if (command->scope == SCOPE_INSTANCE || command->scope == SCOPE_LIFECYCLE)
-                return run_step(request, command, call->instance, NULL);
+                return run_step(request, command, call->instance, nullptr);
         return run_in_task(request, command, call->instance);
 }
 
@@ -198,9 +199,9 @@ static void log_outcome(const Request *request, const Command *command, usec_t d
 
 static void call_main(void *userdata) {
         _cleanup_free_ Call *call = userdata;
-        _cleanup_free_ char *method _unused_ = call->method;
+        [[maybe_unused]] _cleanup_free_ char *method = call->method;
         _cleanup_(request_freep) Request *request = call->request;
-        const Command *command = NULL;
+        const Command *command = nullptr;
         Report report;
 
         int r = validate(call, &command);
@@ -226,7 +227,7 @@ void dispatch(Instance *instance, const char *method, Request *request, unsigned
         n_pending++;
 }
 
-void dispatch_drain(void) {
+void dispatch_drain() {
         while (n_pending > 0)
                 condition_wait(&answered, FOREVER);
 }

@@ -14,7 +14,7 @@ typedef void (*ReplyFunction)(Request *request);
 void dispatch(Instance *instance, const char *method, Request *request, unsigned timeout_ms, ReplyFunction reply);
 
 /* Suspends until every request has been answered. */
-void dispatch_drain(void);
+void dispatch_drain();
 
 /* Runs a validated command of a task whose turn it is. */
 int dispatch_in_task(Request *request, const Command *command, Task *task);

@@ -11,7 +11,7 @@ static json_t *next_unclaimed(const Request *request, const TabSet *set) {
         JSON_FOREACH(entry, set->download_log)
                 if (!json_get_bool(entry, "claimed") && is_wanted(request, json_object_get(entry, "download")))
                         return entry;
-        return NULL;
+        return nullptr;
 }
 
 static bool is_on_insecure_host(const Engine *engine, const json_t *download) {

@@ -40,7 +40,7 @@ static int change_headers(Request *request, TabSet *set, const char *origin, jso
         if (!headers)
                 return reset ? routes_apply(request, set) : 0;
         return routes_set_for_origin(request, set, set->routes->headers, origin,
-                                     json_object_size(headers) > 0 ? json_incref(headers) : NULL);
+                                     json_object_size(headers) > 0 ? json_incref(headers) : nullptr);
 }
 
 /* Only their names, since the values are often keys. */
@@ -106,7 +106,7 @@ int command_emulate(Request *request, Task *task) {
         json_t *permissions = json_object_get(request->params, "permissions");
         json_t *headers = json_object_get(request->params, "headers");
         _cleanup_json_ json_t *settings = set->emulation && !reset ? json_copy(set->emulation) : json_object();
-        _cleanup_free_ char *origin = NULL;
+        _cleanup_free_ char *origin = nullptr;
 
         int r = read_settings(request, settings);
         if (r >= 0)

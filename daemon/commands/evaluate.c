@@ -54,7 +54,7 @@ static char *source_of(const json_t *params, bool has_element) {
 }
 
 static int find_frame(Request *request, Tab *tab, Frame **ret) {
-        _cleanup_(element_freep) Element *holder = NULL;
+        _cleanup_(element_freep) Element *holder = nullptr;
 
         if (element_is_given(request, &target_keys))
                 return request_fail(request, ERROR_INVALID_PARAMS,
@@ -110,8 +110,8 @@ static int run(Request *request, Tab *tab, Frame *frame, const Element *element)
 }
 
 int command_evaluate(Request *request, Tab *tab) {
-        _cleanup_(element_freep) Element *element = NULL;
-        _cleanup_(frame_unrefp) Frame *frame = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
+        _cleanup_(frame_unrefp) Frame *frame = nullptr;
 
         int r = tab_check_usable(request, tab);
         if (r >= 0 && json_object_get(request->params, "frame"))

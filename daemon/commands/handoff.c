@@ -14,7 +14,7 @@
 /* Returns 0 if the page cannot tell now: a person may lead it through dialogs, error pages and popups. */
 static int ask_page(Request *request, Task *task, int (*question)(Request *request, Tab *tab)) {
         _cleanup_(request_freep) Request *step = request_new_step(request, request->params);
-        _cleanup_(tab_unrefp) Tab *tab = task->tabs->current ? tab_ref(task->tabs->current) : NULL;
+        _cleanup_(tab_unrefp) Tab *tab = task->tabs->current ? tab_ref(task->tabs->current) : nullptr;
 
         request_set_timeout(step, PAGE_PATIENCE);
         int r = !tab || tab_check_usable(step, tab) < 0 ? 0 : question(step, tab);
@@ -28,7 +28,7 @@ static bool is_met(Request *request, Task *task) {
 }
 
 static int read_title(Request *request, Tab *tab) {
-        _cleanup_json_ json_t *place = NULL;
+        _cleanup_json_ json_t *place = nullptr;
 
         return capture_place(request, tab, &place);
 }
@@ -47,7 +47,7 @@ static int conclude(Request *request, Task *task, const char *outcome) {
 static int await_person(Request *waiter, Task *task) {
         for (;;) {
                 int r = expect_any(waiter) ? request_sleep(waiter, RETEST, "a person")
-                                           : request_wait(waiter, NULL, FOREVER, "a person");
+                                           : request_wait(waiter, nullptr, FOREVER, "a person");
                 if (r < 0)
                         return r;
                 if (is_met(waiter, task))
@@ -65,7 +65,7 @@ static int hand_off(Request *request, Task *task, const char *message) {
         request_progress(request, "Waiting for a person, who can answer in: %s", view);
         handoff_set(task, &handoff);
         int r = await_person(waiter, task);
-        handoff_set(task, NULL);
+        handoff_set(task, nullptr);
 
         if (handoff.answer == HANDOFF_DECLINED)
                 return request_fail(request, ERROR_CANCELLED,

@@ -139,7 +139,7 @@ static void cut_body(json_t *description, const char *key, size_t n_chars) {
 
 static int show_request(Request *request, TabSet *set, json_int_t number) {
         const Exchange *exchange = journal_find(set->journal, number);
-        _cleanup_json_ json_t *description = NULL;
+        _cleanup_json_ json_t *description = nullptr;
 
         if (!exchange)
                 return request_fail(request, ERROR_INVALID_PARAMS,
@@ -195,7 +195,7 @@ static int export_har(Request *request, TabSet *set) {
                 if (is_wanted(request->params, exchange))
                         json_array_append_new(numbers, json_integer(exchange->number));
         JSON_FOREACH(number, numbers) {
-                json_t *description = NULL;
+                json_t *description = nullptr;
 
                 exchange = journal_find(set->journal, json_integer_value(number));
                 int r = exchange ? describe(request, set, exchange, until, &description) : 0;

@@ -5,7 +5,7 @@
 static const char *get_given(const json_t *params, const char *name) {
         const char *value = json_get_string(params, name);
 
-        return isempty(value) ? NULL : value;
+        return isempty(value) ? nullptr : value;
 }
 
 static int read_wish(Request *request, Wish *wish) {
@@ -32,13 +32,13 @@ int command_start(Request *request, Instance *instance) {
 
 int command_close(Request *request, Instance *instance) {
         bool with_browser = json_get_bool(request->params, "closeBrowser");
-        Task *task = NULL;
+        Task *task = nullptr;
 
         int r = instance_find_task(request, instance, &task);
         if (r < 0 && !with_browser)
                 return r;
         request_recover(request);
-        json_set_string(request->data, "id", task ? task->id : NULL);
+        json_set_string(request->data, "id", task ? task->id : nullptr);
         r = instance_close_task(request, instance, task, with_browser);
         if (r < 0)
                 json_object_clear(request->data);
@@ -75,7 +75,7 @@ static int read_environment(Request *request, Strv *environment) {
 int command_login(Request *request, Instance *instance) {
         const char *given = get_given(request->params, "url");
         _cleanup_(strv_clear) Strv environment = {};
-        _cleanup_free_ char *url = NULL;
+        _cleanup_free_ char *url = nullptr;
         Wish wish;
 
         /* Whoever sits at an ordinary window can read every file that the service can. */

@@ -40,7 +40,7 @@ bool opening_is_implied(const Request *request, const Command *command, const In
 }
 
 int opening_imply(Request *request, Instance *instance, Task **ret) {
-        _cleanup_(request_freep) Request *step = request_new_step(request, NULL);
+        _cleanup_(request_freep) Request *step = request_new_step(request, nullptr);
 
         if (!isempty(request->task_id) && choices_were_made(instance, request->task_id)) {
                 int r = instance_find_task(request, instance, ret);

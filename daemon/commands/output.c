@@ -31,10 +31,10 @@ static int write_to_descriptor(Worker *worker, Error *error) {
 /* Names open with the time, so they sort by age. */
 static void remove_oldest(const char *directory, const char *kept) {
         _cleanup_close_ int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        _cleanup_free_ struct dirent **entries = NULL;
+        _cleanup_free_ struct dirent **entries = nullptr;
         size_t n_files = 0, bytes = 0;
 
-        for (int i = scandirat(fd, ".", &entries, NULL, alphasort); i-- > 0;) {
+        for (int i = scandirat(fd, ".", &entries, nullptr, alphasort); i-- > 0;) {
                 _cleanup_free_ struct dirent *entry = entries[i];
                 struct stat st;
 
@@ -94,7 +94,7 @@ int output_check(Request *request) {
 int output_save(Request *request, const Config *config, const char *name, const char *bytes, size_t n) {
         _cleanup_free_ char *directory = xasprintf("%s/files", config->cache_dir);
         const json_t *given = json_object_get(request->params, "fd");
-        Output output = { bytes, n, given_descriptor(request), directory, name, NULL };
+        Output output = { bytes, n, given_descriptor(request), directory, name, nullptr };
 
         int r = output_check(request);
         if (r < 0)
@@ -121,7 +121,7 @@ static int copy_to_descriptor(Worker *worker, Error *error) {
         if (fd < 0)
                 return file_fail(error, "read", output->name);
         while (n > 0 && !worker->stop)
-                n = sendfile(output->fd, fd, NULL, CHUNK);
+                n = sendfile(output->fd, fd, nullptr, CHUNK);
         if (n > 0)
                 return error_set(error, ERROR_CANCELLED, "The copy was stopped.");
         return n < 0 ? file_fail(error, "copy", output->name) : 0;

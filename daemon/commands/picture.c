@@ -50,7 +50,7 @@ static int check_clip(Request *request, const json_t *clip) {
 }
 
 static int measure(Request *request, Tab *tab, Scene *scene) {
-        _cleanup_json_ json_t *extent = NULL;
+        _cleanup_json_ json_t *extent = nullptr;
 
         int r = script_await(request, tab->surface->top, FOREVER);
         if (r >= 0)
@@ -63,7 +63,7 @@ static int measure(Request *request, Tab *tab, Scene *scene) {
 }
 
 static int frame_element(Request *request, Tab *tab, Scene *scene) {
-        _cleanup_(element_freep) Element *element = NULL;
+        _cleanup_(element_freep) Element *element = nullptr;
         Box box = {};
 
         int r = element_locate_by(request, tab, &target_keys, &element);
@@ -129,8 +129,8 @@ static Shot shot_of(const Scene *scene, unsigned quality) {
 
 /* Fills marks with [ref, x, y, width, height] within the picture, and lists the same refs in the reply. */
 static int find_marks(Request *request, Tab *tab, const Scene *scene, json_t *marks) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
-        _cleanup_json_ json_t *boxes = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
+        _cleanup_json_ json_t *boxes = nullptr;
         _cleanup_(text_clear) Text legend = {};
 
         int r = capture(request, tab, &(CaptureOptions){ .viewport = !shot_of(scene, 0).beyond }, &outline);
@@ -169,7 +169,7 @@ static int shoot(Request *request, Tab *tab, const Scene *scene, unsigned qualit
 
 /* The marks are drawn on the picture, so the page never has them. */
 static int shoot_with_labels(Request *request, Tab *tab, const Scene *scene, unsigned quality, json_t **ret) {
-        _cleanup_json_ json_t *marks = json_array(), *plain = NULL;
+        _cleanup_json_ json_t *marks = json_array(), *plain = nullptr;
 
         int r = find_marks(request, tab, scene, marks);
         if (r >= 0)
@@ -183,7 +183,7 @@ static int shoot_with_labels(Request *request, Tab *tab, const Scene *scene, uns
 int command_screenshot(Request *request, Tab *tab) {
         bool jpeg = streq(json_get_string(request->params, "format"), "jpeg");
         unsigned quality = jpeg ? json_get_integer(request->params, "quality") : 0;
-        _cleanup_json_ json_t *picture = NULL;
+        _cleanup_json_ json_t *picture = nullptr;
         Scene scene = {};
 
         int r = tab_check_usable(request, tab);
@@ -219,7 +219,7 @@ static Paper paper_from(const json_t *params) {
 }
 
 int command_pdf(Request *request, Tab *tab) {
-        _cleanup_json_ json_t *document = NULL;
+        _cleanup_json_ json_t *document = nullptr;
         Paper paper = paper_from(request->params);
 
         int r = tab_check_usable(request, tab);

@@ -10,7 +10,7 @@
 
 typedef struct Reader {
         Tab *tab;
-        Element *target; /* NULL for the page */
+        Element *target; /* nullptr for the page */
         View view;
 } Reader;
 
@@ -49,8 +49,8 @@ static int walk(Request *request, Reader *reader, bool prose, Outline **ret) {
 
 static int read_html(Request *request, Reader *reader) {
         const View *view = &reader->view;
-        _cleanup_(outline_freep) Outline *outline = NULL;
-        _cleanup_json_ json_t *html = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
+        _cleanup_json_ json_t *html = nullptr;
 
         int r = walk(request, reader, true, &outline);
         if (r >= 0)
@@ -66,7 +66,7 @@ static int read_html(Request *request, Reader *reader) {
 }
 
 static int read_table(Request *request, Reader *reader) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
         size_t index = 0, n_tables = 0;
         bool has_header;
 
@@ -97,8 +97,8 @@ static int read_table(Request *request, Reader *reader) {
 }
 
 static int read_form(Request *request, Reader *reader) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
-        _cleanup_json_ json_t *answers = NULL, *fields = json_array();
+        _cleanup_(outline_freep) Outline *outline = nullptr;
+        _cleanup_json_ json_t *answers = nullptr, *fields = json_array();
 
         int r = walk(request, reader, false, &outline);
         if (r >= 0)
@@ -120,7 +120,7 @@ static int read_form(Request *request, Reader *reader) {
 
 static int report_listeners(Request *request, const Element *element) {
         const EngineOps *ops = tab_ops(element->tab);
-        _cleanup_json_ json_t *handle = NULL, *listeners = NULL;
+        _cleanup_json_ json_t *handle = nullptr, *listeners = nullptr;
 
         int r = ops->share_node(request, element_frame(element), element->node, &handle);
         if (r >= 0)
@@ -138,7 +138,7 @@ static int report_listeners(Request *request, const Element *element) {
 }
 
 static int read_element(Request *request, Reader *reader) {
-        _cleanup_json_ json_t *facts = NULL;
+        _cleanup_json_ json_t *facts = nullptr;
 
         if (!reader->target)
                 return request_fail(request, ERROR_INVALID_PARAMS, "The format element needs a ref or a selector.");
@@ -154,7 +154,7 @@ static int read_element(Request *request, Reader *reader) {
 
 static int read_count(Request *request, Reader *reader) {
         const char *selector = json_get_string(request->params, "selector");
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
         json_int_t count = 0, visible = 0;
 
         if (!selector)
@@ -162,7 +162,7 @@ static int read_count(Request *request, Reader *reader) {
 
         int r = walk(request, reader, true, &outline);
         for (size_t i = 0; r >= 0 && i < outline->n_frames; i++) {
-                _cleanup_json_ json_t *matches = NULL;
+                _cleanup_json_ json_t *matches = nullptr;
 
                 r = script_call(request, reader->tab, outline->frames[i], &matches, "countMatches", "[s]", selector);
                 count += json_get_integer(matches, "count");
@@ -194,7 +194,7 @@ static int read_format(Request *request, Reader *reader, const char *format) {
 
 int command_read(Request *request, Tab *tab) {
         const char *format = json_get_string(request->params, "format");
-        _cleanup_(element_freep) Element *target = NULL;
+        _cleanup_(element_freep) Element *target = nullptr;
 
         int r = json_object_get(request->params, "url") ? visit(request, tab) : tab_check_usable(request, tab);
         if (r >= 0 && !streq(format, "count") && element_is_given(request, &target_keys))
@@ -203,7 +203,7 @@ int command_read(Request *request, Tab *tab) {
                 return r;
 
         View view = {
-                .capture = { .frame = target ? target->frame : NULL, .root = target ? target->node : 0 },
+                .capture = { .frame = target ? target->frame : nullptr, .root = target ? target->node : 0 },
                 .offset = json_get_integer(request->params, "offset"),
                 .budget = json_get_integer(request->params, "maxChars"),
         };

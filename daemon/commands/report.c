@@ -26,7 +26,7 @@ static json_t *summary_new(const Request *request, const Command *command) {
 
 static void set_shortened(json_t *object, const char *key, const char *text) {
         if (text)
-                json_object_set_new(object, key, redact_prefix(text, TARGET_CHARS_MAX, NULL));
+                json_object_set_new(object, key, redact_prefix(text, TARGET_CHARS_MAX, nullptr));
 }
 
 char *report_redact_url(const char *text) {
@@ -34,7 +34,7 @@ char *report_redact_url(const char *text) {
         _cleanup_(url_clear) Url url = {};
 
         if (!text || url_parse(text, &url, &error) < 0)
-                return NULL;
+                return nullptr;
         free(TAKE_PTR(url.userinfo));
         url.rest[url.host || streq(url.scheme, "about") ? strcspn(url.rest, "?#") : 0] = '\0';
         return url_format(&url);
@@ -45,7 +45,7 @@ static char *describe_target(const Request *request, const Command *command) {
         const char *role = json_get_string(params, "role"), *name = json_get_string(params, "name");
 
         if (command->scope == SCOPE_ACT && (role || name)) {
-                _cleanup_free_ char *quoted = name ? quote(name) : NULL;
+                _cleanup_free_ char *quoted = name ? quote(name) : nullptr;
 
                 return xasprintf("%s%s%s", role ?: "", role && name ? " " : "", quoted ?: "");
         }

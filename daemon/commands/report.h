@@ -8,7 +8,7 @@
 /* Of one call, which it must outlive. */
 typedef struct Report {
         EventLog *log;
-        const Command *command; /* NULL if the call is not valid */
+        const Command *command; /* nullptr if the call is not valid */
         json_int_t number;
         usec_t start;
 } Report;
@@ -20,6 +20,6 @@ void report_end(const Report *report, const Request *request);
 void report_step_running(const Request *request, const Command *command);
 void report_step_ended(const Request *request, const Command *command, usec_t duration);
 
-/* What others may hear of an address, or NULL. Forms put what was typed into the query, and a data: address is the
+/* What others may hear of an address, or nullptr. Forms put what was typed into the query, and a data: address is the
  * page itself. */
 char *report_redact_url(const char *text);

@@ -32,7 +32,7 @@ static int check_route(Request *request, const char *action) {
 }
 
 static const char *guess_type(const char *body) {
-        _cleanup_json_ json_t *parsed = json_loads(body, 0, NULL);
+        _cleanup_json_ json_t *parsed = json_loads(body, 0, nullptr);
 
         return parsed ? "application/json" : *body == '<' ? "text/html; charset=utf-8" : "text/plain; charset=utf-8";
 }
@@ -119,7 +119,7 @@ int command_set_credentials(Request *request, Task *task) {
         const char *user = json_get_string(request->params, "username");
         const char *password = json_get_string(request->params, "password");
         TabSet *set = task->tabs;
-        _cleanup_free_ char *origin = NULL;
+        _cleanup_free_ char *origin = nullptr;
 
         if (!user != !password)
                 return request_fail(request, ERROR_INVALID_PARAMS,
@@ -130,7 +130,8 @@ int command_set_credentials(Request *request, Task *task) {
                 r = site_origin(request, set, json_get_string(request->params, "origin"), "origin", &origin);
         if (r >= 0)
                 r = routes_set_for_origin(request, set, set->routes->credentials, origin,
-                                          user ? json_pack("{ss ss}", "username", user, "password", password) : NULL);
+                                          user ? json_pack("{ss ss}", "username", user, "password", password)
+                                               : nullptr);
         if (r < 0)
                 return r;
         json_set_string(request->data, "origin", origin);

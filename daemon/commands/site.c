@@ -4,7 +4,7 @@
 #include "config/url.h"
 
 int site_origin(Request *request, const TabSet *set, const char *url, const char *parameter, char **ret) {
-        const char *address = url ?: set->current ? set->current->surface->top->url : NULL;
+        const char *address = url ?: set->current ? set->current->surface->top->url : nullptr;
         _cleanup_free_ char *origin = url_origin(address ?: "");
 
         if (!origin && url)

@@ -2,7 +2,7 @@
 
 #include "page/tab.h"
 
-/* The origin of an address, or with NULL that of the task's current page. Fails if it has none, or if the policy
+/* The origin of an address, or with nullptr that of the task's current page. Fails if it has none, or if the policy
  * refuses its host. The message then recommends the parameter that is named. */
 int site_origin(Request *request, const TabSet *set, const char *url, const char *parameter, char **ret);
 

@@ -21,7 +21,7 @@ static View view_from(const json_t *params) {
 }
 
 int command_snapshot(Request *request, Tab *tab) {
-        _cleanup_(element_freep) Element *scope = NULL;
+        _cleanup_(element_freep) Element *scope = nullptr;
         View view = view_from(request->params);
 
         int r = json_object_get(request->params, "url") ? visit(request, tab) : tab_check_usable(request, tab);

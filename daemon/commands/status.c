@@ -15,7 +15,7 @@ static void add_outlook(const Instance *instance, json_t *data) {
         if (!instance->browser)
                 plan_make(instance->config, &(Wish){}, &next, &error);
         json_set_string(data, "engine", family_name(plan->type ? plan->type->family : FAMILY_CHROMIUM));
-        json_set_string(data, "effectiveType", plan->type ? plan->type->name : NULL);
+        json_set_string(data, "effectiveType", plan->type ? plan->type->name : nullptr);
         json_set_string(data, "executable", plan->executable);
         json_set_string(data, "profileDir", plan->profile_dir);
         json_set_string(data, "problem", error.message);

@@ -42,7 +42,7 @@ static int choose_origins(Request *request, TabSet *set, Strv *origins) {
         Tab *tab;
 
         JSON_FOREACH(url, given) {
-                _cleanup_free_ char *origin = NULL;
+                _cleanup_free_ char *origin = nullptr;
 
                 if (r >= 0)
                         r = site_origin(request, set, json_string_value(url), "Each of origins", &origin);
@@ -79,8 +79,8 @@ static json_t *cookies_of(json_t *cookies, const Strv *origins) {
         return chosen;
 }
 
-/* Why a cookie or an item would be changed on its way out, or NULL. Without its partition, a cookie would be imported
- * as the site's own, and could replace a login. */
+/* Why a cookie or an item would be changed on its way out, or nullptr. Without its partition, a cookie would be
+ * imported as the site's own, and could replace a login. */
 static const char *find_flaw(json_t *entry) {
         _cleanup_json_ json_t *redacted = redact_json(json_incref(entry));
 
@@ -88,7 +88,7 @@ static const char *find_flaw(json_t *entry) {
                 return "is not valid text";
         if (json_get_bool(entry, "partitioned"))
                 return "is in a partition that Firefox does not name";
-        return json_equal(redacted, entry) ? NULL : "holds a secret";
+        return json_equal(redacted, entry) ? nullptr : "holds a secret";
 }
 
 static json_t *exportable(json_t *list, const char *origin, json_t *skipped) {
@@ -125,7 +125,7 @@ static int export_origins(Request *request, TabSet *set, const Strv *origins, js
         size_t size = 0;
 
         STRV_FOREACH(origin, origins->items) {
-                _cleanup_json_ json_t *items = NULL;
+                _cleanup_json_ json_t *items = nullptr;
 
                 int r = storage_use(request, &visit, origin, order, &items);
                 if (r == -ERROR_ACTION_FAILED) {
@@ -143,7 +143,7 @@ static int export_origins(Request *request, TabSet *set, const Strv *origins, js
 }
 
 int storage_state_export(Request *request, TabSet *set) {
-        _cleanup_json_ json_t *cookies = NULL, *entries = json_array(), *skipped = json_array();
+        _cleanup_json_ json_t *cookies = nullptr, *entries = json_array(), *skipped = json_array();
         _cleanup_(strv_clear) Strv origins = {};
 
         int r = choose_origins(request, set, &origins);
@@ -157,7 +157,7 @@ int storage_state_export(Request *request, TabSet *set) {
         _cleanup_json_ json_t *chosen =
                 json_object_get(request->params, "origins") ? cookies_of(cookies, &origins) : json_incref(cookies);
         json_object_set_new(request->data, "state",
-                            json_pack("{so sO}", "cookies", exportable(chosen, NULL, skipped), "origins", entries));
+                            json_pack("{so sO}", "cookies", exportable(chosen, nullptr, skipped), "origins", entries));
         report_skipped(request, skipped);
         return 0;
 }
@@ -218,7 +218,7 @@ static int import_origin(Request *request, StorageVisit *visit, const json_t *en
                 return 0;
         }
 
-        int r = json_array_size(items) > 0 ? storage_use(request, visit, origin, order, NULL) : 0;
+        int r = json_array_size(items) > 0 ? storage_use(request, visit, origin, order, nullptr) : 0;
         return r < 0 ? r : (int) json_array_size(items);
 }
 

@@ -50,8 +50,8 @@ static int make_order(Request *request, const char *action, json_t *order) {
 
 static int use_items(Request *request, TabSet *set, const char *action) {
         _cleanup_(storage_visit_clear) StorageVisit visit = { .set = set };
-        _cleanup_json_ json_t *order = json_object(), *items = NULL;
-        _cleanup_free_ char *origin = NULL;
+        _cleanup_json_ json_t *order = json_object(), *items = nullptr;
+        _cleanup_free_ char *origin = nullptr;
 
         int r = refuse_parameters(request, STRV("state", "origins"));
         if (r >= 0)

@@ -16,7 +16,7 @@ typedef struct Question {
 } Question;
 
 static void refresh_titles(Request *request, TabSet *set) {
-        _cleanup_free_ Question *questions = NULL;
+        _cleanup_free_ Question *questions = nullptr;
         usec_t until = now() + TITLE_PATIENCE;
         size_t n = 0;
         Tab *tab;
@@ -70,7 +70,7 @@ static int find_tab(Request *request, TabSet *set, bool required, Tab **ret) {
 
 static void make_current(TabSet *set, Tab *tab) {
         tab_unref(set->current);
-        set->current = tab ? tab_ref(tab) : NULL;
+        set->current = tab ? tab_ref(tab) : nullptr;
         if (tab)
                 future_unref(tab_ops(tab)->activate_tab(tab->surface));
 }
@@ -87,7 +87,7 @@ int command_switch_tab(Request *request, Task *task) {
 
 /* The tab that opened it, else the newest. */
 static Tab *successor_of(const TabSet *set, const Tab *closed) {
-        Tab *tab, *last = NULL;
+        Tab *tab, *last = nullptr;
 
         TAILQ_FOREACH(tab, &set->tabs, set_link) {
                 if (streq(tab->surface->id, closed->surface->opener_id))
@@ -116,7 +116,7 @@ int command_close_tab(Request *request, Task *task) {
 
 int command_new_tab(Request *request, Task *task) {
         const char *url = json_get_string(request->params, "url");
-        _cleanup_free_ char *checked = NULL;
+        _cleanup_free_ char *checked = nullptr;
 
         int r = url ? policy_check_url(task->tabs->config, url, &checked, &request->error) : 0;
         if (r >= 0)
@@ -129,7 +129,7 @@ int command_new_tab(Request *request, Task *task) {
         tab->request = request;
         r = url ? visit(request, tab) : 0;
         if (tab->request == request)
-                tab->request = NULL;
+                tab->request = nullptr;
         if (r == -ERROR_DIALOG_OPEN) {
                 request_recover(request);
                 json_object_set_new(request->data, "dialog", tab_describe_dialog(tab));
@@ -140,7 +140,7 @@ int command_new_tab(Request *request, Task *task) {
 
 /* On a request of its own, so that a page that cannot be read costs only the snapshot. */
 static void add_snapshot(Request *request, Tab *current) {
-        _cleanup_(request_freep) Request *step = request_new_step(request, NULL);
+        _cleanup_(request_freep) Request *step = request_new_step(request, nullptr);
         _cleanup_(tab_unrefp) Tab *tab = tab_ref(current);
 
         request_set_timeout(step, SNAPSHOT_PATIENCE);
@@ -149,7 +149,7 @@ static void add_snapshot(Request *request, Tab *current) {
             observe_snapshot(step, tab, &(View){ .budget = json_get_integer(request->params, "maxChars") }) < 0)
                 json_set_string(request->data, "note", step->error.message);
         if (tab->request == step)
-                tab->request = NULL;
+                tab->request = nullptr;
         json_object_update(request->data, step->data);
 }
 

@@ -15,7 +15,7 @@ static const struct {
         { "headless", "headless" },
 };
 
-/* Returns where the word ends, or NULL if a quote stays open. */
+/* Returns where the word ends, or nullptr if a quote stays open. */
 static const char *read_word(const char *text, Text *word) {
         char open = '\0';
 
@@ -31,7 +31,7 @@ static const char *read_word(const char *text, Text *word) {
                 else
                         text_add_bytes(word, text, 1);
         }
-        return open ? NULL : text;
+        return open ? nullptr : text;
 }
 
 static bool split(const char *text, Strv *words) {

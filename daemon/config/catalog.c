@@ -69,7 +69,7 @@ const BrowserType *browser_type_find(const char *name) {
         BROWSER_TYPE_FOREACH(type)
                 if (strcasecmp(name, type->name) == 0 || (type->alias && strcasecmp(name, type->alias) == 0))
                         return type;
-        return NULL;
+        return nullptr;
 }
 
 int browser_type_parse(const char *name, const BrowserType **ret, Error *error) {
@@ -99,7 +99,7 @@ const BrowserType *browser_type_owning(const char *directory) {
                         if (streq(directory, resolved))
                                 return type;
                 }
-        return NULL;
+        return nullptr;
 }
 
 const char *family_name(Family family) {
@@ -115,10 +115,10 @@ int family_of_profile(const char *directory) {
 
 const char *password_store_find(const char *name) {
         static const char *const stores[] = { PASSWORD_STORE_BASIC, PASSWORD_STORE_SECRET_SERVICE, "kwallet5",
-                                              "kwallet6", NULL };
+                                              "kwallet6", nullptr };
 
         STRV_FOREACH(store, stores)
                 if (strcasecmp(name, store) == 0)
                         return store;
-        return NULL;
+        return nullptr;
 }

@@ -39,9 +39,9 @@ extern const BrowserType browser_types[N_BROWSERS];
 
 /* By name or alias, in any case. */
 const BrowserType *browser_type_find(const char *name);
-/* The same, with NULL for "auto", and an error that lists the valid names. */
+/* The same, with nullptr for "auto", and an error that lists the valid names. */
 int browser_type_parse(const char *name, const BrowserType **ret, Error *error);
-/* The browser whose own data directory this resolved path is, or NULL. */
+/* The browser whose own data directory this resolved path is, or nullptr. */
 const BrowserType *browser_type_owning(const char *directory);
 /* Makes an entry of data_dirs absolute. */
 char *browser_data_path(const char *entry);
@@ -57,5 +57,5 @@ int family_of_profile(const char *directory);
 #define PASSWORD_STORE_BASIC "basic"
 #define PASSWORD_STORE_SECRET_SERVICE "gnome-libsecret"
 
-/* The static spelling of a store's name, or NULL if there is no such store. */
+/* The static spelling of a store's name, or nullptr if there is no such store. */
 const char *password_store_find(const char *name);

@@ -50,7 +50,7 @@ static Slot *slots_find(const Slots *slots, const char *section, const char *nam
         for (Slot *slot = slots->items; slot < slots->items + slots->n; slot++)
                 if (strcasecmp(slot->section, section) == 0 && strcasecmp(slot->key->name, name) == 0)
                         return slot;
-        return NULL;
+        return nullptr;
 }
 
 static int slot_parse(const Slot *slot, const char *text, Error *error) {
@@ -61,7 +61,7 @@ static int slot_parse(const Slot *slot, const char *text, Error *error) {
 
 static int fail_unknown(const Slots *slots, const char *section, const char *name, Error *error) {
         _cleanup_(strv_clear) Strv sections = {}, keys = {};
-        const char *home = NULL;
+        const char *home = nullptr;
 
         for (const Slot *slot = slots->items; slot < slots->items + slots->n; slot++) {
                 if (slot == slots->items || !streq(slot->section, slot[-1].section))
@@ -94,8 +94,8 @@ static int on_entry(void *userdata, const IniEntry *entry, Error *error) {
                 return fail_unknown(userdata, type ? type->name : section, entry->name, error);
 
         _cleanup_free_ char *bare = unquote(entry->value, strlen(entry->value));
-        replace_string(&slot->text, isempty(bare) ? NULL : slot->key->type->keeps_quotes ? entry->value : bare);
-        replace_string(&slot->origin, slot->text ? entry->origin : NULL);
+        replace_string(&slot->text, isempty(bare) ? nullptr : slot->key->type->keeps_quotes ? entry->value : bare);
+        replace_string(&slot->origin, slot->text ? entry->origin : nullptr);
         if (slot_parse(slot, slot->text, error) < 0)
                 return error_set(error, ERROR_INVALID_PARAMS, "%s: %s", slot->key->name, error->message);
         return 0;
@@ -124,7 +124,7 @@ static int complete(Config *config, const Slots *slots, Error *error) {
         for (const Slot *slot = slots->items; slot < slots->items + slots->n; slot++) {
                 _cleanup_free_ char *name = xasprintf("%s.%s", slot->section, slot->key->name);
                 bool inherits = !slot->text && !slot->key->section;
-                const Slot *source = (inherits ? slots_find(slots, "browser", slot->key->name) : NULL) ?: slot;
+                const Slot *source = (inherits ? slots_find(slots, "browser", slot->key->name) : nullptr) ?: slot;
 
                 int r = slot_parse(slot, source->text, error);
                 if (r < 0)

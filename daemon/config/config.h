@@ -30,7 +30,7 @@ typedef struct Size {
 } Size;
 
 typedef struct Proxy {
-        char *host; /* NULL if there is none */
+        char *host; /* nullptr if there is none */
         unsigned port;
         char *user, *password; /* both or neither */
 } Proxy;
@@ -51,12 +51,12 @@ typedef struct Config {
         char *cache_dir;    /* private, on disk */
         char *download_dir; /* the instance's own */
 
-        const BrowserType *type; /* NULL for auto */
+        const BrowserType *type; /* nullptr for auto */
         Tristate headless;
         Size viewport; /* both 0: follow the window */
         char *profile;
         char *profiles_dir;
-        const char *password_store; /* of new profiles; NULL for auto */
+        const char *password_store; /* of new profiles; nullptr for auto */
         usec_t idle_timeout;        /* 0 for never */
         usec_t task_timeout;        /* the same */
         Proxy proxy;

@@ -46,7 +46,7 @@ static char *to_ascii(const char *name) {
         if (!plain) {
                 if (idn2_to_ascii_8z(name, &ascii, IDN2_NONTRANSITIONAL) != IDN2_OK &&
                     idn2_to_ascii_8z(name, &ascii, IDN2_TRANSITIONAL) != IDN2_OK)
-                        return NULL;
+                        return nullptr;
                 return ascii;
         }
         ascii = xstrdup(name);
@@ -71,16 +71,16 @@ char *host_parse(const char *text) {
 
         _cleanup_free_ char *decoded = xstrdup(text);
         if (!percent_decode(decoded))
-                return NULL;
+                return nullptr;
 
         _cleanup_free_ char *name = to_ascii(decoded);
         if (isempty(name) || name[strspn(name, NAME_CHARACTERS)] || name[0] == '.' || strstr(name, ".."))
-                return NULL;
+                return nullptr;
 
         _cleanup_free_ char *bare = without_final_dot(name);
         if (!ends_in_number(bare))
                 return TAKE_PTR(name);
-        return inet_aton(bare, &ipv4) ? format_ipv4(&ipv4) : NULL;
+        return inet_aton(bare, &ipv4) ? format_ipv4(&ipv4) : nullptr;
 }
 
 /* The one name for all the spellings that reach the same machine. */
@@ -108,10 +108,10 @@ char *host_pattern_parse(const char *text) {
         if (streq(text, "*"))
                 return xstrdup(text);
 
-        _cleanup_free_ char *bracketed = strchr(text, ':') && text[0] != '[' ? xasprintf("[%s]", text) : NULL;
-        _cleanup_free_ char *host = strchr(text, ';') ? NULL : host_parse(bracketed ?: domain ?: text);
+        _cleanup_free_ char *bracketed = strchr(text, ':') && text[0] != '[' ? xasprintf("[%s]", text) : nullptr;
+        _cleanup_free_ char *host = strchr(text, ';') ? nullptr : host_parse(bracketed ?: domain ?: text);
         if (!host || (domain && (host[0] == '[' || ends_in_number(host))))
-                return NULL;
+                return nullptr;
 
         _cleanup_free_ char *identity = identify(host);
         return xasprintf("%s%s", domain ? "*." : "", identity);

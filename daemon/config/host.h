@@ -8,12 +8,12 @@
 /* In place. Fails if the result holds a NUL. */
 bool percent_decode(char *text);
 
-/* Returns NULL for what a browser would not take as a host. */
+/* Returns nullptr for what a browser would not take as a host. */
 char *host_parse(const char *text);
 
 /* The rest take parsed hosts. They see through a trailing dot, and through IPv4 addresses mapped into IPv6. */
 bool host_is_link_local(const char *host);
 
-/* A pattern is a host, "*.DOMAIN" for a domain and all below it, or "*". Returns NULL if the text is none of them. */
+/* A pattern is a host, "*.DOMAIN" for a domain and all below it, or "*". Returns nullptr for any other text. */
 char *host_pattern_parse(const char *text);
 bool host_matches(const char *host, const Strv *patterns);

@@ -22,7 +22,8 @@ typedef struct Reader {
 
 /* inih drops what follows a section's name without a word. With bare CRs for line ends, that is the whole file. */
 static const char *find_fault(const char *line, FILE *file) {
-        const char *start = line + strspn(line, " \t" UTF8_BOM), *close = start[0] == '[' ? strchr(start, ']') : NULL;
+        const char *start = line + strspn(line, " \t" UTF8_BOM),
+                   *close = start[0] == '[' ? strchr(start, ']') : nullptr;
         const char *cr = strchr(line, '\r');
 
         if (!strchr(line, '\n') && !feof(file))
@@ -31,7 +32,7 @@ static const char *find_fault(const char *line, FILE *file) {
                 return "Lines end with a bare CR. Save the file with LF or CRLF.";
         if (close && !strchr(";#\r\n", close[1 + strspn(close + 1, " \t")]))
                 return "A section's name must be alone on its line.";
-        return NULL;
+        return nullptr;
 }
 
 static char *next_line(char *buffer, int size, void *stream) {
@@ -40,7 +41,7 @@ static char *next_line(char *buffer, int size, void *stream) {
         if (!fgets(buffer, size, reader->file)) {
                 if (ferror(reader->file))
                         reader->result = error_set(reader->error, ERROR_INVALID_PARAMS, "Cannot read the file: %m.");
-                return NULL;
+                return nullptr;
         }
         reader->line++;
         /* They come along when settings are copied from a web page, and cannot be seen. */
@@ -52,7 +53,7 @@ static char *next_line(char *buffer, int size, void *stream) {
         const char *fault = find_fault(buffer, reader->file);
         if (fault)
                 reader->result = error_set(reader->error, ERROR_INVALID_PARAMS, "%s", fault);
-        return fault ? NULL : buffer;
+        return fault ? nullptr : buffer;
 }
 
 /* Returns the closing quote, or the opening one if that is a mere apostrophe. */

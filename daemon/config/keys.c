@@ -3,7 +3,7 @@
 #define KEY(section, name, type, field, fallback, effect)                                                              \
         { section, name, &value_##type, offsetof(Config, field), fallback, EFFECT_##effect }
 #define BROWSER_KEY(name, type, field, fallback)                                                                       \
-        { NULL, name, &value_##type, offsetof(BrowserConfig, field), fallback, EFFECT_NEXT_BROWSER }
+        { nullptr, name, &value_##type, offsetof(BrowserConfig, field), fallback, EFFECT_NEXT_BROWSER }
 
 const ConfigKey config_keys[] = {
         KEY("browser", "type", browser, type, "auto", NEXT_BROWSER),

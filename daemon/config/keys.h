@@ -24,7 +24,7 @@ typedef enum Effect {
 } Effect;
 
 typedef struct ConfigKey {
-        /* NULL for the section of each browser; the offset is then into its BrowserConfig. Where that section is
+        /* nullptr for the section of each browser; the offset is then into its BrowserConfig. Where that section is
          * silent, the key of the same name in [browser] holds. */
         const char *section;
         const char *name;

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *home_directory(void) {
+const char *home_directory() {
         const char *home = getenv("HOME");
 
         if (startswith(home, "/"))
@@ -33,7 +33,7 @@ char *path_expand(const char *path) {
 char *path_resolve(const char *path) {
         for (const char *end = strchr(path, '\0'); end && end > path; end = memrchr(path, '/', end - path)) {
                 _cleanup_free_ char *head = xstrndup(path, end - path);
-                _cleanup_free_ char *resolved = realpath(head, NULL);
+                _cleanup_free_ char *resolved = realpath(head, nullptr);
 
                 if (resolved)
                         return xasprintf("%s%s", resolved, end);

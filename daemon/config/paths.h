@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-const char *home_directory(void);
+const char *home_directory();
 
 /* A path below the XDG base directory that the variable names, or below its usual place in the home. */
 char *xdg_path(const char *variable, const char *usual, const char *below);

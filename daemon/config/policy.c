@@ -29,7 +29,7 @@ bool policy_trusts_host(const Config *config, const char *host) {
 }
 
 static bool lies_in(const char *path, const char *directory) {
-        _cleanup_free_ char *resolved = directory ? path_resolve(directory) : NULL;
+        _cleanup_free_ char *resolved = directory ? path_resolve(directory) : nullptr;
 
         return resolved && path_is_within(path, resolved);
 }
@@ -62,7 +62,7 @@ static int fail_private(Error *error, const char *what) {
 }
 
 int policy_check_descriptor(const Config *config, int fd, Error *error) {
-        _cleanup_free_ char *link = xasprintf("/proc/self/fd/%d", fd), *path = realpath(link, NULL);
+        _cleanup_free_ char *link = xasprintf("/proc/self/fd/%d", fd), *path = realpath(link, nullptr);
 
         return path && is_private(config, path) ? fail_private(error, "The file") : 0;
 }
@@ -96,7 +96,7 @@ int policy_check_upload(const Config *config, const char *path, char **ret, Erro
 }
 
 static int check_file_url(const Config *config, const Url *url, char **ret, Error *error) {
-        _cleanup_free_ char *path = url_to_path(url), *resolved = NULL;
+        _cleanup_free_ char *path = url_to_path(url), *resolved = nullptr;
 
         if (!path)
                 return error_set(error, ERROR_POLICY_DENIED, "Only local files can be opened, as file:///PATH.");
@@ -111,7 +111,7 @@ static int check_file_url(const Config *config, const Url *url, char **ret, Erro
 }
 
 static bool is_blank(const Url *url) {
-        const char *rest = streq(url->scheme, "about") ? startswith(url->rest, "blank") : NULL;
+        const char *rest = streq(url->scheme, "about") ? startswith(url->rest, "blank") : nullptr;
 
         return rest && strcspn(rest, "?#") == 0;
 }
@@ -144,7 +144,7 @@ int policy_check_url(const Config *config, const char *text, char **ret, Error *
 /* The browser itself keeps pages from its inner schemes, and those that it allows, such as blob:, lead nowhere. */
 int policy_check_request(const Config *config, const char *text, Error *error) {
         _cleanup_(url_clear) Url url = {};
-        _cleanup_free_ char *resolved = NULL;
+        _cleanup_free_ char *resolved = nullptr;
 
         int r = url_parse(text, &url, error);
         if (r < 0)

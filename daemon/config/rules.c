@@ -143,7 +143,7 @@ static int switch_length(const char *argument) {
 }
 
 int rules_add_switches(Strv *arguments, const Config *config, const Strv *extra_args, Error *error) {
-        const char *own_rules = NULL;
+        const char *own_rules = nullptr;
 
         STRV_FOREACH(argument, extra_args->items) {
                 if (config->proxy.host && reroutes(argument))

@@ -14,7 +14,7 @@
 static const char *getenv_path(const char *name) {
         const char *value = getenv(name);
 
-        return startswith(value, "/") ? value : NULL;
+        return startswith(value, "/") ? value : nullptr;
 }
 
 static bool is_private(const char *path) {
@@ -24,7 +24,7 @@ static bool is_private(const char *path) {
 }
 
 /* Holds the directories of all the user's instances. */
-static char *root_path(void) {
+static char *root_path() {
         _cleanup_free_ char *usual = xasprintf("/run/user/%u", geteuid());
         const char *base = getenv_path("XDG_RUNTIME_DIR");
 
@@ -34,9 +34,9 @@ static char *root_path(void) {
         return xasprintf("%s/browseruse-%u", getenv_path("TMPDIR") ?: "/tmp", geteuid());
 }
 
-/* What systemd made for a system instance, or NULL. */
+/* What systemd made for a system instance, or nullptr. */
 static const char *given_path(bool system) {
-        return system ? getenv_path("RUNTIME_DIRECTORY") : NULL;
+        return system ? getenv_path("RUNTIME_DIRECTORY") : nullptr;
 }
 
 static char *directory_path(unsigned port, bool system) {

@@ -160,7 +160,7 @@ void secrets_learn(const Config *config) {
 
         json_object_foreach(config->secrets, name, secret) {
                 _cleanup_(error_clear) Error error = {};
-                _cleanup_free_ char *value = NULL;
+                _cleanup_free_ char *value = nullptr;
 
                 if (load(name, secret, &value, &error) < 0)
                         log_warning("%s", error.message);
@@ -178,7 +178,7 @@ int secret_check_name(const Config *config, const char *name, Error *error) {
                 strv_add(&names, key);
 
         /* The word is not shown: it may be a password in the wrong place. */
-        _cleanup_free_ char *hint = names.n ? suggest(name, strv_view(&names)) : NULL;
+        _cleanup_free_ char *hint = names.n ? suggest(name, strv_view(&names)) : nullptr;
         return invalid(error, "There is no secret of that name. %s",
                        hint ?: "Declare it in the INI, as [secret NAME].");
 }

@@ -44,23 +44,23 @@ static char *escape_authority(const char *text, size_t length) {
 }
 
 static char *copy_range(UriTextRangeA range) {
-        return range.first < range.afterLast ? xstrndup(range.first, range.afterLast - range.first) : NULL;
+        return range.first < range.afterLast ? xstrndup(range.first, range.afterLast - range.first) : nullptr;
 }
 
 static bool parse_authority(const char *text, size_t length, Url *url) {
         _cleanup_free_ char *escaped = escape_authority(text, length);
         UriUriA uri;
 
-        if (uriParseSingleUriA(&uri, escaped, NULL) != URI_SUCCESS)
+        if (uriParseSingleUriA(&uri, escaped, nullptr) != URI_SUCCESS)
                 return false;
 
         _cleanup_free_ char *host = copy_range(uri.hostText), *port = copy_range(uri.portText);
         _cleanup_free_ char *bracketed =
-                uri.hostData.ip6 || uri.hostData.ipFuture.first ? xasprintf("[%s]", host) : NULL;
-        unsigned long number = port ? strtoul(port, NULL, 10) : 0;
+                uri.hostData.ip6 || uri.hostData.ipFuture.first ? xasprintf("[%s]", host) : nullptr;
+        unsigned long number = port ? strtoul(port, nullptr, 10) : 0;
 
         url->userinfo = copy_range(uri.userInfo);
-        url->host = host ? host_parse(bracketed ?: host) : NULL;
+        url->host = host ? host_parse(bracketed ?: host) : nullptr;
         url->port = number;
         uriFreeUriMembersA(&uri);
         return url->host && (!port || (number > 0 && number <= UINT16_MAX));
@@ -122,7 +122,7 @@ char *url_origin(const char *text) {
         _cleanup_(url_clear) Url url = {};
 
         if (url_parse(text, &url, &error) < 0 || !STR_IN_SET(url.scheme, "http", "https"))
-                return NULL;
+                return nullptr;
         if (url.port == 0 || url.port == (streq(url.scheme, "http") ? 80 : 443))
                 return xasprintf("%s://%s", url.scheme, url.host);
         return xasprintf("%s://%s:%u", url.scheme, url.host, url.port);
@@ -133,7 +133,7 @@ char *url_to_path(const Url *url) {
         const char *start = url->rest + (startswith(url->rest, host) ? strlen(host) : 0);
         _cleanup_free_ char *path = xstrndup(start, strcspn(start, "?#"));
 
-        return path[0] == '/' && percent_decode(path) ? TAKE_PTR(path) : NULL;
+        return path[0] == '/' && percent_decode(path) ? TAKE_PTR(path) : nullptr;
 }
 
 char *url_from_path(const char *path) {

@@ -8,7 +8,7 @@
 #include "config/url.h"
 
 #define VIEWPORT_MAX 10000
-#define MINUTES_MAX 1000000
+#define MINUTES_MAX 1'000'000
 
 static bool is_one_of(const char *text, const char *const *words) {
         STRV_FOREACH(word, words)
@@ -175,7 +175,7 @@ static json_t *show_text(const void *field) {
 }
 
 static void clear_text(void *field) {
-        replace_string(field, NULL);
+        replace_string(field, nullptr);
 }
 
 /* The case of a name matters, but not that of a keyword. */
@@ -235,7 +235,7 @@ static int parse_directories(const char *text, void *field, Error *error) {
                 length = measure_path(text);
 
                 _cleanup_free_ char *item = unquote(text, length);
-                char *path = NULL;
+                char *path = nullptr;
                 int r = parse_path(item, &path, error);
                 if (r < 0)
                         return r;
@@ -273,7 +273,7 @@ static char *origin_parse(const char *text) {
 
         if (url_parse(text, &url, &error) < 0 || !url.host || url.userinfo || strchr(url.host, '*') ||
             !streq(url.rest, "/"))
-                return NULL;
+                return nullptr;
         if (url.port == (streq(url.scheme, "https") ? 443 : 80))
                 url.port = 0;
         url.rest[0] = '\0';

@@ -14,7 +14,7 @@ typedef struct Closing {
 
 static int repeat(Request *request, Engine *engine, const char *id) {
         while (!engine->gone) {
-                _cleanup_json_ json_t *gone = NULL;
+                _cleanup_json_ json_t *gone = nullptr;
 
                 int r = request_wait(request, &engine->ended, now() + PAUSE, "a tab to close");
                 if (r >= 0)

@@ -31,10 +31,10 @@ typedef enum LoadPhase {
 
 struct Frame {
         unsigned n_ref;
-        Surface *surface; /* NULL once the frame is gone */
+        Surface *surface; /* nullptr once the frame is gone */
         Frame *parent;
         char *id;
-        char *url; /* NULL before the first navigation commits */
+        char *url; /* nullptr before the first navigation commits */
 
         /* Names the document that the page script is running in. Never used twice; 0 between documents. */
         uint64_t document;
@@ -54,7 +54,7 @@ struct Frame {
 };
 
 typedef struct Dialog {
-        char *type; /* alert, confirm, prompt or beforeunload; NULL while none is open */
+        char *type; /* alert, confirm, prompt or beforeunload; nullptr while none is open */
         char *message;
         char *default_text;
 } Dialog;
@@ -103,7 +103,7 @@ typedef struct SurfaceEvent {
 
 struct Surface {
         unsigned n_ref;
-        Engine *engine; /* NULL once the tab is closed or released, or the browser is gone */
+        Engine *engine; /* nullptr once the tab is closed or released, or the browser is gone */
         char *id;
         char *opener_id;
         Frame *top;
@@ -118,9 +118,9 @@ struct Surface {
         LIST_HEAD(, Spectator) spectators; /* see film.h */
         json_t *picture;                   /* while there are any: {jpeg in base64, width and height in CSS pixels} */
 
-        /* The one field that the tab's owner writes, before intercept(). NULL, or {patterns, origins, uncached}: hold
-         * the requests whose address contains a pattern, in which * is any text, and the challenges of these origins.
-         * An engine may hold more. With "workerless" it also passes service workers by, if it can. */
+        /* The one field that the tab's owner writes, before intercept(). nullptr, or {patterns, origins, uncached}:
+         * hold the requests whose address contains a pattern, in which * is any text, and the challenges of these
+         * origins. An engine may hold more. With "workerless" it also passes service workers by, if it can. */
         json_t *interception;
 
         void (*listener)(void *userdata, const SurfaceEvent *event);
@@ -136,17 +136,17 @@ typedef struct Viewport {
 typedef struct Guard {
         bool documents, files; /* which requests allows() must see, at each redirect too */
         bool (*allows)(const void *policy, const char *url);
-        /* Whether a certificate that does not verify is accepted there. NULL if none is. */
+        /* Whether a certificate that does not verify is accepted there. nullptr if none is. */
         bool (*trusts)(const void *policy, const char *url);
         const void *policy;
 } Guard;
 
 typedef struct EngineOptions {
-        const char *download_dir; /* NULL leaves the downloads of the profile to the browser */
+        const char *download_dir; /* nullptr leaves the downloads of the profile to the browser */
         Viewport viewport;        /* of every new tab */
         bool attached;            /* the browser is somebody else's: touch only our own tabs */
         Guard guard;
-        const char *proxy_user, *proxy_password; /* NULL, or they outlive the engine */
+        const char *proxy_user, *proxy_password; /* nullptr, or they outlive the engine */
         /* Called once, from the loop, when the connection ends. It must not free the engine. */
         void (*on_gone)(void *userdata);
         /* Optional. Where the browser cannot be made to save its session cookies, save_logins() leads to this, with the
@@ -177,7 +177,7 @@ typedef struct EngineOps {
         int (*open_context)(Request *request, Engine *engine, char **ret_id);
         Future *(*close_context)(Engine *engine, const char *id);
 
-        /* A new tab on about:blank, in a private context or with NULL in the profile. */
+        /* A new tab on about:blank, in a private context or with nullptr in the profile. */
         int (*open_tab)(Request *request, Engine *engine, const char *context, Surface **ret);
         /* Only for engine_close_tab(). The value says whether the tab was gone already. */
         Future *(*try_closing)(Engine *engine, const char *id);
@@ -190,10 +190,10 @@ typedef struct EngineOps {
          * any of deviceScaleFactor, touch, colorScheme, reducedMotion, locale, timezone, offline and geolocation
          * {latitude, longitude, accuracy}. */
         Future *(*emulate)(Surface *surface, json_t *settings);
-        /* Grants a permission, or leaves it to be asked for again, in a private context or with NULL in the profile. */
+        /* Grants a permission, or leaves it to be asked for again, in a private context or else in the profile. */
         Future *(*permit)(Engine *engine, const char *context, const char *origin, const char *name, bool granted);
 
-        /* The cookies of a private context, or with NULL of the profile. They are arrays in Playwright's format, of
+        /* The cookies of a private context, or with nullptr of the profile. They are arrays in Playwright's format, of
          * {name, value, domain, path, expires, httpOnly, secure, sameSite} and perhaps partitionKey, or "partitioned"
          * if the browser does not tell the key. Setting skips those that the browser refuses. */
         Future *(*get_cookies)(Engine *engine, const char *context);
@@ -228,7 +228,7 @@ typedef struct EngineOps {
         int (*expose_roots)(Request *request, Frame *frame, json_t *roots);
 
         /* The body of a recorded request (posted) or of its response, given its id and facts. The value is as from
-         * record_body(), or NULL if the browser does not have it. */
+         * record_body(), or nullptr if the browser does not have it. */
         Future *(*read_body)(Engine *engine, const char *id, const json_t *facts, bool posted);
         /* Puts surface->interception into effect. */
         Future *(*intercept)(Surface *surface);

@@ -28,11 +28,11 @@ void decode_setting(Future *future, json_t *reply) {
                 _cleanup_free_ char *message = xasprintf("The browser refused the setting: %s.", reply_error(reply));
                 future_reject(future, ERROR_INVALID_PARAMS, message);
         } else
-                future_resolve(future, NULL);
+                future_resolve(future, nullptr);
 }
 
 void decode_anyhow(Future *future, json_t *reply) {
-        future_resolve(future, NULL);
+        future_resolve(future, nullptr);
 }
 
 void decode_list(Future *future, json_t *reply, const char *key, json_t *(*convert)(const json_t *item)) {
@@ -94,5 +94,5 @@ void engine_send(const Engine *engine, json_t *message, const void *owner, Futur
         Part *part = NEW(Part);
 
         *part = (Part){ future_expect(future), decoder ?: reply_decode, engine };
-        wire_send(engine ? engine->wire : NULL, message, owner, on_reply, part);
+        wire_send(engine ? engine->wire : nullptr, message, owner, on_reply, part);
 }

@@ -11,7 +11,7 @@ struct Spectator {
         LIST_ENTRY(Spectator) link;
 };
 
-/* Turns to a surface, and holds a reference to it; NULL is none. */
+/* Turns to a surface, and holds a reference to it; nullptr is none. */
 void spectator_watch(Spectator *spectator, Surface *surface);
 
 /* For engines. */

@@ -30,11 +30,11 @@ static bool is_unfinished(int fd, const char *file) {
                (fstatat(fd, file, &st, AT_SYMLINK_NOFOLLOW) == 0 && st.st_size == 0);
 }
 
-/* Those of one download, or with NULL of all. */
+/* Those of one download, or with nullptr of all. */
 static void remove_unfinished(int fd, const char *name) {
-        _cleanup_free_ struct dirent **entries = NULL;
+        _cleanup_free_ struct dirent **entries = nullptr;
 
-        for (int i = scandirat(fd, ".", &entries, NULL, NULL); i-- > 0;) {
+        for (int i = scandirat(fd, ".", &entries, nullptr, nullptr); i-- > 0;) {
                 _cleanup_free_ struct dirent *entry = entries[i];
                 const char *file = entry->d_name;
 
@@ -45,7 +45,7 @@ static void remove_unfinished(int fd, const char *name) {
 
 static void sweep_if_alone(int fd) {
         if (flock(fd, LOCK_EX | LOCK_NB) == 0)
-                remove_unfinished(fd, NULL);
+                remove_unfinished(fd, nullptr);
 }
 
 Incoming incoming_open(const char *download_dir) {
@@ -89,9 +89,9 @@ static void choke(int directory, const char *file, uint64_t size) {
 }
 
 void incoming_choke(const Incoming *incoming, const char *name, uint64_t size) {
-        _cleanup_free_ struct dirent **entries = NULL;
+        _cleanup_free_ struct dirent **entries = nullptr;
 
-        for (int i = scandirat(incoming->fd, ".", &entries, NULL, NULL); i-- > 0;) {
+        for (int i = scandirat(incoming->fd, ".", &entries, nullptr, nullptr); i-- > 0;) {
                 _cleanup_free_ struct dirent *entry = entries[i];
 
                 if (is_part_of(entry->d_name, name))

@@ -3,8 +3,6 @@
 /* The directory in which a browser writes downloads until they are whole. Instances can share a download directory,
  * so each holds a shared lock, and only one that is alone removes what browsers have left unfinished. */
 
-#include <stdbool.h>
-
 #include "base/loop.h"
 #include "engine/room.h"
 
@@ -19,7 +17,7 @@ typedef struct Incoming {
         void (*cancel)(Engine *engine, const char *id);
 } Incoming;
 
-/* Without a download directory, the path is NULL. */
+/* Without a download directory, the path is nullptr. */
 Incoming incoming_open(const char *download_dir);
 void incoming_close(Incoming *incoming);
 

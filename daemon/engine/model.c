@@ -75,12 +75,12 @@ void surface_wish_link(Surface *surface) {
 }
 
 Surface *engine_find_link_opener(const Engine *engine) {
-        Surface *surface, *wishing = NULL;
+        Surface *surface, *wishing = nullptr;
 
         TAILQ_FOREACH(surface, &engine->surfaces, engine_link)
                 if (surface->popup_due_until > now() && json_get_bool(surface->top->notes, "opensLink")) {
                         if (wishing)
-                                return NULL; /* no task may get another's tab */
+                                return nullptr; /* no task may get another's tab */
                         wishing = surface;
                 }
         return wishing;
@@ -94,7 +94,7 @@ Frame *engine_find_frame(const Engine *engine, const char *id) {
                 if (frame)
                         return frame;
         }
-        return NULL;
+        return nullptr;
 }
 
 static Frame *add_frame(Surface *surface, Frame *parent, const char *id) {
@@ -102,8 +102,8 @@ static Frame *add_frame(Surface *surface, Frame *parent, const char *id) {
 
         frame->n_ref = 1;
         frame->surface = surface;
-        frame->parent = parent ? frame_ref(parent) : NULL;
-        frame->link = parent ? parent->link : NULL;
+        frame->parent = parent ? frame_ref(parent) : nullptr;
+        frame->link = parent ? parent->link : nullptr;
         frame->id = xstrdup(id);
         frame->notes = json_object();
         frame->outcomes = json_object();
@@ -119,7 +119,7 @@ Surface *surface_new(Engine *engine, const char *id) {
         surface->engine = engine;
         surface->id = xstrdup(id);
         TAILQ_INIT(&surface->frames);
-        surface->top = frame_ref(add_frame(surface, NULL, id));
+        surface->top = frame_ref(add_frame(surface, nullptr, id));
         TAILQ_INSERT_TAIL(&engine->surfaces, surface, engine_link);
         return surface;
 }
@@ -141,7 +141,7 @@ void surface_unref(Surface *surface) {
 
 void surface_close(Surface *surface) {
         TAILQ_REMOVE(&surface->engine->surfaces, surface, engine_link);
-        surface->engine = NULL;
+        surface->engine = nullptr;
         surface_close_dialog(surface);
         future_unref(surface_expect_chooser(surface, false));
         frame_remove(surface->top);
@@ -180,7 +180,7 @@ void surface_open_dialog(Surface *surface, const char *type, const char *message
 void surface_close_dialog(Surface *surface) {
         if (surface->dialog.type)
                 surface_emit(surface, &(SurfaceEvent){ .type = SURFACE_DIALOG_CLOSING });
-        surface_open_dialog(surface, NULL, NULL, NULL);
+        surface_open_dialog(surface, nullptr, nullptr, nullptr);
         condition_signal(&surface->changed);
 }
 
@@ -195,7 +195,7 @@ void surface_end_dialog(Surface *surface, bool accepted) {
 Future *surface_expect_chooser(Surface *surface, bool on) {
         Future *future = future_new();
 
-        surface_offer_chooser(surface, NULL);
+        surface_offer_chooser(surface, nullptr);
         if (on && surface->engine)
                 surface->chooser = future_expect(future);
         return future;
@@ -243,8 +243,8 @@ void frame_unref(Frame *frame) {
 static void unlink_frame(Surface *surface, Frame *frame) {
         TAILQ_REMOVE(&surface->frames, frame, surface_link);
         surface->n_frames--;
-        frame->surface = NULL;
-        frame->link = NULL;
+        frame->surface = nullptr;
+        frame->link = nullptr;
         frame->document = 0;
         frame->navigating_until = 0;
         frame_unref(frame);
@@ -273,7 +273,7 @@ void frame_set_document(Frame *frame, bool present) {
 void frame_start_navigation(Frame *frame) {
         frame->navigating_until = FOREVER;
         frame->status = 0;
-        replace_string(&frame->failure, NULL);
+        replace_string(&frame->failure, nullptr);
 }
 
 void frame_wish_navigation(Frame *frame) {

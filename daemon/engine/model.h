@@ -22,7 +22,7 @@ Surface *engine_find_link_opener(const Engine *engine);
 /* Ends one part of the future, from a reply that holds a "result" or an "error". */
 typedef void (*Decoder)(Future *future, json_t *reply);
 
-/* Takes the message, and adds a part to the future. The engine is NULL for what is gone, the owner is as in
+/* Takes the message, and adds a part to the future. The engine is nullptr for what is gone, the owner is as in
  * wire_send(), and the decoder by default reply_decode(), whose value is the result. */
 void engine_send(const Engine *engine, json_t *message, const void *owner, Future *future, Decoder decoder);
 void reply_decode(Future *future, json_t *reply);
@@ -35,7 +35,7 @@ void decode_list(Future *future, json_t *reply, const char *key, json_t *(*conve
 /* For the decoder of navigate(). */
 void resolve_course(Future *future, Course course, const char *detail);
 bool setting_differs(const json_t *before, const json_t *after, const char *key);
-/* NULL unless the command failed. */
+/* nullptr unless the command failed. */
 const char *reply_error(const json_t *reply);
 /* End a part: because the document or (if the engine says so) the browser is gone, or because a script threw. */
 void reject_gone(Future *future, const Engine *engine);
@@ -57,7 +57,7 @@ void surface_end_dialog(Surface *surface, bool accepted);
 Future *surface_expect_chooser(Surface *surface, bool on);
 void surface_offer_chooser(Surface *surface, json_t *chooser);
 
-/* intercept.c: both give a verdict as in engine.h, and take NULL for a tab that is not ours. The request has url and
+/* intercept.c: both give a verdict as in engine.h, and take nullptr for a tab that is not ours. The request has url and
  * method. A challenge that gets no username may get cancel; else it is left to the browser. */
 json_t *surface_judge_request(Surface *surface, const json_t *request, json_t *headers);
 json_t *engine_judge_challenge(Engine *engine, Surface *surface, const char *id, const char *url, bool from_proxy);
@@ -74,7 +74,7 @@ void frame_abort_navigation(Frame *frame);
 void frame_note_outcome(Frame *frame, const char *id, bool arrived);
 void frame_commit(Frame *frame, const char *url, bool new_document);
 
-/* The surface is NULL for a download in a tab that is not ours. */
+/* The surface is nullptr for a download in a tab that is not ours. */
 void download_begin(Engine *engine, Surface *surface, const char *id, const char *url, const char *name);
-/* Moves the file, which is NULL after a failure, to its own name in the download directory. */
+/* Moves the file, which is nullptr after a failure, to its own name in the download directory. */
 void download_end(Engine *engine, const char *id, const char *file);

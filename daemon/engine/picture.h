@@ -2,8 +2,6 @@
 
 /* What an engine is told in order to draw a page. */
 
-#include <stdbool.h>
-
 /* In CSS pixels. */
 typedef struct Box {
         double x, y, width, height;

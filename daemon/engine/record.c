@@ -51,5 +51,5 @@ const char *headers_get(json_t *headers, const char *name) {
         json_object_foreach(headers, key, value)
                 if (strcasecmp(key, name) == 0)
                         return json_string_value(value);
-        return NULL;
+        return nullptr;
 }

@@ -25,5 +25,5 @@ json_t *record_locate(json_t *record, const json_t *place, json_t *frames);
 /* The value of read_body(): {text, base64, cut}. */
 json_t *record_body(const char *text, bool base64);
 
-/* In any case. NULL if there is none. */
+/* In any case. nullptr if there is none. */
 const char *headers_get(json_t *headers, const char *name);

@@ -37,7 +37,7 @@ const char *room_find_lack(Room *room, const char *directory, const char *incomi
         room_update(room, directory);
         if (room->n_files >= ROOM_FILES_MAX || (room->bytes + count(incoming).bytes) >> 30 >= ROOM_GIB_MAX)
                 return "directory";
-        return disk_can_spare(directory, 0) ? NULL : "disk";
+        return disk_can_spare(directory, 0) ? nullptr : "disk";
 }
 
 void room_add(Room *room, const char *directory, uint64_t bytes) {

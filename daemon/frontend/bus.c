@@ -28,13 +28,13 @@ static void rejoin_soon(void *userdata);
 static int request_common_name(const BusServer *server, sd_bus *bus) {
         if (!server->instance->config->system)
                 return 0;
-        return sd_bus_request_name_async(bus, NULL, "org.browseruse.Instance", SD_BUS_NAME_QUEUE, NULL, NULL);
+        return sd_bus_request_name_async(bus, nullptr, "org.browseruse.Instance", SD_BUS_NAME_QUEUE, nullptr, nullptr);
 }
 
 static int on_name_requested(sd_bus_message *reply, void *userdata, sd_bus_error *error) {
         BusServer *server = userdata;
 
-        if (sd_bus_message_is_method_error(reply, NULL)) {
+        if (sd_bus_message_is_method_error(reply, nullptr)) {
                 log_debug("Cannot own the name again: %s", sd_bus_message_get_error(reply)->message);
                 return 0;
         }
@@ -46,13 +46,13 @@ static int on_name_requested(sd_bus_message *reply, void *userdata, sd_bus_error
 /* sd-bus waits through inotify for the socket to come back. The name may have to wait for another owner to leave. */
 static int on_rejoin(sd_event_source *source, uint64_t time, void *userdata) {
         BusServer *server = userdata;
-        _cleanup_(sd_bus_unrefp) sd_bus *bus = NULL;
+        _cleanup_(sd_bus_unrefp) sd_bus *bus = nullptr;
         _cleanup_free_ char *name = bus_name(server->instance->config->port);
 
         if (sd_bus_new(&bus) < 0 || sd_bus_set_address(bus, server->bus_address) < 0 ||
             sd_bus_set_bus_client(bus, true) < 0 || sd_bus_set_watch_bind(bus, true) < 0 || sd_bus_start(bus) < 0 ||
             request_common_name(server, bus) < 0 ||
-            sd_bus_request_name_async(bus, NULL, name, SD_BUS_NAME_QUEUE, on_name_requested, server) < 0 ||
+            sd_bus_request_name_async(bus, nullptr, name, SD_BUS_NAME_QUEUE, on_name_requested, server) < 0 ||
             connections_serve(&server->joined, bus) < 0) {
                 sd_bus_close(bus);
                 rejoin_soon(server);
@@ -91,7 +91,7 @@ static char *without_guid(const char *address) {
 }
 
 static int join_bus(BusServer *server, unsigned port, bool system, Error *error) {
-        _cleanup_(sd_bus_unrefp) sd_bus *bus = NULL;
+        _cleanup_(sd_bus_unrefp) sd_bus *bus = nullptr;
         _cleanup_free_ char *name = bus_name(port);
         const char *address;
 

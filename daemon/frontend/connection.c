@@ -25,7 +25,7 @@ static int on_disconnected(sd_bus_message *message, void *userdata, sd_bus_error
 }
 
 static int on_backlog(sd_event_source *source, void *bus) {
-        return sd_bus_process(bus, NULL) > 0 ? 0 : sd_event_source_set_enabled(source, SD_EVENT_OFF);
+        return sd_bus_process(bus, nullptr) > 0 ? 0 : sd_event_source_set_enabled(source, SD_EVENT_OFF);
 }
 
 /* A call that sd-bus has read along with the end of the handshake lies in its buffer, and no event tells of it. */
@@ -39,7 +39,7 @@ static int on_connected(sd_bus_message *message, void *userdata, sd_bus_error *e
 
 /* Anybody on a bus may send us a signal, and sd-bus would take it for the bus's word that a caller has left. */
 static int drop_forgery(sd_bus_message *message, void *userdata, sd_bus_error *error) {
-        return sd_bus_message_is_signal(message, "org.freedesktop.DBus", NULL) > 0 &&
+        return sd_bus_message_is_signal(message, "org.freedesktop.DBus", nullptr) > 0 &&
                !streq(sd_bus_message_get_sender(message), "org.freedesktop.DBus");
 }
 
@@ -59,14 +59,15 @@ int connections_serve(Connections *connections, sd_bus *bus) {
         int r = sd_bus_attach_event(bus, loop_event(), SD_EVENT_PRIORITY_NORMAL);
         if (r < 0)
                 return r;
-        r = sd_bus_match_signal_async(bus, &connection->disconnected, "org.freedesktop.DBus.Local", NULL,
-                                      "org.freedesktop.DBus.Local", "Disconnected", on_disconnected, NULL, connection);
+        r = sd_bus_match_signal_async(bus, &connection->disconnected, "org.freedesktop.DBus.Local", nullptr,
+                                      "org.freedesktop.DBus.Local", "Disconnected", on_disconnected, nullptr,
+                                      connection);
         if (r >= 0)
-                r = sd_bus_match_signal_async(bus, &connection->connected, "org.freedesktop.DBus.Local", NULL,
-                                              "org.freedesktop.DBus.Local", "Connected", on_connected, NULL,
+                r = sd_bus_match_signal_async(bus, &connection->connected, "org.freedesktop.DBus.Local", nullptr,
+                                              "org.freedesktop.DBus.Local", "Connected", on_connected, nullptr,
                                               connection);
         if (r >= 0)
-                r = sd_bus_add_filter(bus, NULL, drop_forgery, NULL);
+                r = sd_bus_add_filter(bus, nullptr, drop_forgery, nullptr);
         if (r < 0)
                 return r;
         r = object_new(connections->instance, bus, &connection->object);
@@ -89,7 +90,7 @@ static void flush(sd_bus *bus, usec_t until) {
         uint64_t n;
 
         for (usec_t time = now(); time < until && sd_bus_get_n_queued_write(bus, &n) >= 0 && n > 0; time = now())
-                if (sd_bus_wait(bus, until - time) < 0 || sd_bus_process(bus, NULL) < 0)
+                if (sd_bus_wait(bus, until - time) < 0 || sd_bus_process(bus, nullptr) < 0)
                         return;
 }
 

@@ -61,7 +61,7 @@ static int read_id(Request *request, const json_t *id) {
 }
 
 int envelope_parse(Request *request, const char *text, char **ret_method) {
-        _cleanup_json_ json_t *envelope = NULL;
+        _cleanup_json_ json_t *envelope = nullptr;
 
         int r = parse(request, text, &envelope);
         if (r < 0)

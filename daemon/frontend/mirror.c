@@ -64,7 +64,7 @@ static void tell_difference(const Mirror *mirror, const Change *state, const jso
                 signals_emit(mirror->signals,
                              &(Signal){ state->path, PROPERTIES, "PropertiesChanged", append_changed,
                                         &(Change){ state->path, state->interface, changed } },
-                             NULL);
+                             nullptr);
 }
 
 static void tell_tasks(const Mirror *mirror, json_t *earlier) {
@@ -74,7 +74,8 @@ static void tell_tasks(const Mirror *mirror, json_t *earlier) {
         json_object_foreach(earlier, path, properties)
                 if (!json_object_get(mirror->tasks, path))
                         signals_emit(mirror->signals,
-                                     &(Signal){ BUS_OBJECT, MANAGER, "InterfacesRemoved", append_removed, path }, NULL);
+                                     &(Signal){ BUS_OBJECT, MANAGER, "InterfacesRemoved", append_removed, path },
+                                     nullptr);
         json_object_foreach(mirror->tasks, path, properties) {
                 Change state = { path, TASK_INTERFACE, properties };
 
@@ -82,7 +83,8 @@ static void tell_tasks(const Mirror *mirror, json_t *earlier) {
                         tell_difference(mirror, &state, json_object_get(earlier, path));
                 else
                         signals_emit(mirror->signals,
-                                     &(Signal){ BUS_OBJECT, MANAGER, "InterfacesAdded", append_object, &state }, NULL);
+                                     &(Signal){ BUS_OBJECT, MANAGER, "InterfacesAdded", append_object, &state },
+                                     nullptr);
         }
 }
 
@@ -94,7 +96,7 @@ static void update(Mirror *mirror) {
         mirror->own = properties_of_instance(mirror->instance);
         mirror->tasks = json_object();
         TAILQ_FOREACH(task, &mirror->instance->tasks, instance_link) {
-                _cleanup_free_ char *path = NULL;
+                _cleanup_free_ char *path = nullptr;
 
                 if (task->ended.code || sd_bus_path_encode(TASKS_PATH, task->id, &path) < 0)
                         continue;
@@ -126,7 +128,7 @@ static void on_news(void *userdata, const News *news) {
 
         if (mirror->timer)
                 update(mirror);
-        signals_emit_event(mirror->signals, news->topic, news->task->id, news->event, news->data, NULL);
+        signals_emit_event(mirror->signals, news->topic, news->task->id, news->event, news->data, nullptr);
 }
 
 int mirror_subscribe(Mirror *mirror, sd_bus_message *message) {
@@ -137,7 +139,7 @@ int mirror_subscribe(Mirror *mirror, sd_bus_message *message) {
 /* sd-bus would list standard interfaces too, and which ones depends on its version. A client drops an object only when
  * all that it was told of are removed. */
 static int reply_objects(const Mirror *mirror, sd_bus_message *call) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = nullptr;
         const char *path;
         json_t *properties;
 
@@ -154,7 +156,7 @@ static int reply_objects(const Mirror *mirror, sd_bus_message *call) {
         }
         if (r >= 0)
                 r = sd_bus_message_close_container(reply);
-        return r < 0 ? r : sd_bus_send(NULL, reply, NULL);
+        return r < 0 ? r : sd_bus_send(nullptr, reply, nullptr);
 }
 
 /* Only a call has passed the bus's policy: anybody may send a signal. */
@@ -166,9 +168,9 @@ static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *err
 
         if (!below)
                 return 0;
-        if (lists || sd_bus_message_is_method_call(message, PROPERTIES, NULL) > 0)
+        if (lists || sd_bus_message_is_method_call(message, PROPERTIES, nullptr) > 0)
                 r = mirror_subscribe(userdata, message);
-        else if (sd_bus_message_is_method_call(message, "org.freedesktop.DBus.Introspectable", NULL) > 0)
+        else if (sd_bus_message_is_method_call(message, "org.freedesktop.DBus.Introspectable", nullptr) > 0)
                 update(userdata);
         if (r < 0 || !lists || *below)
                 return MIN(r, 0);

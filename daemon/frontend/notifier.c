@@ -34,8 +34,8 @@ struct Notifier {
 
 static void notice_free(Notice *notice) {
         if (notice->id)
-                sd_bus_call_method_async(notice->notifier->bus, NULL, notice->server, OBJECT, SERVICE,
-                                         "CloseNotification", NULL, NULL, "u", notice->id);
+                sd_bus_call_method_async(notice->notifier->bus, nullptr, notice->server, OBJECT, SERVICE,
+                                         "CloseNotification", nullptr, nullptr, "u", notice->id);
         LIST_REMOVE(notice, link);
         sd_bus_slot_unref(notice->call);
         task_unref(notice->task);
@@ -48,7 +48,7 @@ static int on_shown(sd_bus_message *reply, void *userdata, sd_bus_error *error) 
         Notice *notice = userdata;
 
         notice->call = sd_bus_slot_unref(notice->call);
-        if (!sd_bus_message_is_method_error(reply, NULL) && sd_bus_message_read(reply, "u", &notice->id) > 0)
+        if (!sd_bus_message_is_method_error(reply, nullptr) && sd_bus_message_read(reply, "u", &notice->id) > 0)
                 replace_string(&notice->server, sd_bus_message_get_sender(reply));
         if (notice->ended)
                 notice_free(notice);
@@ -86,7 +86,7 @@ static int on_capabilities(sd_bus_message *reply, void *userdata, sd_bus_error *
                 notice_free(notice);
                 return 0;
         }
-        if (sd_bus_message_is_method_error(reply, NULL))
+        if (sd_bus_message_is_method_error(reply, nullptr))
                 return 0;
 
         _cleanup_free_ char *body = takes_markup(reply) ? escape_markup(notice->message) : xstrdup(notice->message);
@@ -101,7 +101,7 @@ static int on_capabilities(sd_bus_message *reply, void *userdata, sd_bus_error *
 static void notice_show(Notice *notice) {
         notice->id = 0;
         sd_bus_call_method_async(notice->notifier->bus, &notice->call, SERVICE, OBJECT, SERVICE, "GetCapabilities",
-                                 on_capabilities, notice, NULL);
+                                 on_capabilities, notice, nullptr);
 }
 
 static void on_action(Notice *notice, const char *action) {
@@ -128,9 +128,10 @@ static int on_signal(sd_bus_message *message, void *userdata, sd_bus_error *erro
         if (!notice)
                 return 0;
 
-        if (sd_bus_message_is_signal(message, NULL, "ActionInvoked") && sd_bus_message_read(message, "s", &action) > 0)
+        if (sd_bus_message_is_signal(message, nullptr, "ActionInvoked") &&
+            sd_bus_message_read(message, "s", &action) > 0)
                 on_action(notice, action);
-        else if (sd_bus_message_is_signal(message, NULL, "NotificationClosed")) {
+        else if (sd_bus_message_is_signal(message, nullptr, "NotificationClosed")) {
                 notice->id = 0;
                 notice->dismissed = !TAKE(notice->was_followed, false);
                 if (!notice->dismissed)
@@ -145,7 +146,7 @@ static int on_owner(sd_bus_message *message, void *userdata, sd_bus_error *error
         const char *owner;
         Notice *notice;
 
-        if (sd_bus_message_read(message, "sss", NULL, NULL, &owner) <= 0 || isempty(owner))
+        if (sd_bus_message_read(message, "sss", nullptr, nullptr, &owner) <= 0 || isempty(owner))
                 return 0;
         LIST_FOREACH(notice, &notifier->notices, link)
                 if (!notice->call && !notice->dismissed && !streq(notice->server, owner))
@@ -165,10 +166,10 @@ static void open_notice(Notifier *notifier, Task *task) {
         redact_string(&notice->message);
         LIST_INSERT_HEAD(&notifier->notices, notice, link);
         if (!notifier->match)
-                sd_bus_match_signal_async(notifier->bus, &notifier->match, SERVICE, OBJECT, SERVICE, NULL, on_signal,
-                                          NULL, notifier);
+                sd_bus_match_signal_async(notifier->bus, &notifier->match, SERVICE, OBJECT, SERVICE, nullptr, on_signal,
+                                          nullptr, notifier);
         if (!notifier->owner_match)
-                sd_bus_add_match_async(notifier->bus, &notifier->owner_match, OWNER_MATCH, on_owner, NULL, notifier);
+                sd_bus_add_match_async(notifier->bus, &notifier->owner_match, OWNER_MATCH, on_owner, nullptr, notifier);
         notice_show(notice);
 }
 

@@ -23,7 +23,7 @@ typedef struct Call {
         bool typed; /* else it carries envelopes */
         Request *request;
         sd_bus_track *caller;
-        Object *object; /* NULL once that is gone */
+        Object *object; /* nullptr once that is gone */
         LIST_ENTRY(Call) link;
 } Call;
 
@@ -60,7 +60,7 @@ static void count_unread(Object *object, const Call *call) {
         if (sd_bus_get_n_queued_write(sd_bus_message_get_bus(call->message), &n_queued) < 0 || n_queued == 0)
                 object->n_unread = 0;
         else if (!is_clogged(call))
-                object->n_unread += json_dumpb(call->request->data, NULL, 0, JSON_COMPACT);
+                object->n_unread += json_dumpb(call->request->data, nullptr, 0, JSON_COMPACT);
 }
 
 static void fail_too_large(Call *call) {
@@ -83,7 +83,7 @@ static int reply_error(Call *call) {
 }
 
 static int reply_typed(Call *call) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = nullptr;
         Request *request = call->request;
 
         if (request->error.code)
@@ -98,7 +98,7 @@ static int reply_typed(Call *call) {
                         fail_too_large(call);
                 return reply_error(call);
         }
-        return sd_bus_send(NULL, reply, NULL);
+        return sd_bus_send(nullptr, reply, nullptr);
 }
 
 static int reply_envelope(Call *call) {
@@ -146,17 +146,17 @@ static int on_caller_gone(sd_bus_track *track, void *userdata) {
 static void call_follow_caller(Call *call) {
         if (sd_bus_track_new(sd_bus_message_get_bus(call->message), &call->caller, on_caller_gone, call) < 0 ||
             sd_bus_track_add_sender(call->caller, call->message) < 0)
-                on_caller_gone(NULL, call);
+                on_caller_gone(nullptr, call);
 }
 
 static int read_typed(Call *call, char **ret_method) {
         Request *request = call->request;
-        const char *task = NULL;
+        const char *task = nullptr;
         json_t *params;
 
         if (sd_bus_message_has_signature(call->message, "sa{sv}") > 0)
                 sd_bus_message_read(call->message, "s", &task);
-        request->task_id = isempty(task) ? NULL : xstrdup(task);
+        request->task_id = isempty(task) ? nullptr : xstrdup(task);
 
         int r = variant_read(call->message, REQUEST_SIZE_MAX, &request->descriptors, &params, &request->error);
         if (r < 0)
@@ -168,7 +168,7 @@ static int read_typed(Call *call, char **ret_method) {
 }
 
 static int read_envelope(Call *call, char **ret_method) {
-        _cleanup_json_ json_t *positions = NULL;
+        _cleanup_json_ json_t *positions = nullptr;
         Request *request = call->request;
         const char *text;
 
@@ -185,8 +185,8 @@ static int read_envelope(Call *call, char **ret_method) {
 }
 
 static int call_begin(Object *object, sd_bus_message *message, bool typed) {
-        _cleanup_free_ char *method = NULL;
-        Request *request = request_new(NULL, NULL);
+        _cleanup_free_ char *method = nullptr;
+        Request *request = request_new(nullptr, nullptr);
         Call *call = request->userdata = NEW(Call);
 
         *call = (Call){ .message = sd_bus_message_ref(message), .typed = typed, .request = request, .object = object };
@@ -220,7 +220,7 @@ static int on_subscribe(sd_bus_message *message, void *userdata, sd_bus_error *e
         const Object *object = userdata;
 
         int r = mirror_subscribe(object->mirror, message);
-        return r < 0 ? r : sd_bus_reply_method_return(message, NULL);
+        return r < 0 ? r : sd_bus_reply_method_return(message, nullptr);
 }
 
 static sd_bus_message *find_message(const Object *object, const Request *source) {
@@ -229,7 +229,7 @@ static sd_bus_message *find_message(const Object *object, const Request *source)
         LIST_FOREACH(call, &object->calls, link)
                 if (call->request == request_root(source))
                         return call->message;
-        return NULL;
+        return nullptr;
 }
 
 /* Whoever waits for long work hears how it goes without asking. */
@@ -237,7 +237,7 @@ static void on_event(EventListener *listener, const Event *event, const Request 
         const Object *object = listener->userdata;
 
         signals_emit_event(object->signals, "Progress", json_get_text(event->data, "task"), event->type, event->data,
-                           source && streq(event->type, "progress") ? find_message(object, source) : NULL);
+                           source && streq(event->type, "progress") ? find_message(object, source) : nullptr);
 }
 
 /* Who may call is for the bus's policy, or the socket, to say. */
@@ -321,7 +321,7 @@ void object_free(Object *object) {
         if (!object)
                 return;
         LIST_FOREACH(call, &object->calls, link) {
-                call->object = NULL;
+                call->object = nullptr;
                 call_abandon(call, "The connection is closing.");
         }
         event_listener_remove(&object->listener);

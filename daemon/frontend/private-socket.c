@@ -22,7 +22,7 @@ static int on_greeting(sd_bus_message *message, void *userdata, sd_bus_error *er
 }
 
 static int serve_peer(PrivateSocket *server, int *fd) {
-        _cleanup_(sd_bus_unrefp) sd_bus *bus = NULL;
+        _cleanup_(sd_bus_unrefp) sd_bus *bus = nullptr;
         sd_id128_t id;
 
         int r = sd_bus_new(&bus);
@@ -38,7 +38,7 @@ static int serve_peer(PrivateSocket *server, int *fd) {
         if (r >= 0)
                 r = sd_bus_set_connected_signal(bus, true);
         if (r >= 0)
-                r = sd_bus_add_object(bus, NULL, "/org/freedesktop/DBus", on_greeting, NULL);
+                r = sd_bus_add_object(bus, nullptr, "/org/freedesktop/DBus", on_greeting, nullptr);
         if (r >= 0)
                 r = sd_bus_start(bus);
         return r < 0 ? r : connections_serve(&server->peers, bus);
@@ -76,7 +76,7 @@ static void dismiss_soon(Connection *connection) {
 }
 
 static int on_peer(sd_event_source *source, int listener, uint32_t events, void *userdata) {
-        _cleanup_close_ int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        _cleanup_close_ int fd = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
         PrivateSocket *server = userdata;
 
         if (fd < 0)

@@ -20,17 +20,17 @@ json_t *properties_of_instance(const Instance *instance) {
         return json_pack("{ss ss so sI}", "State", state_of(instance->browser), "Browser",
                          plan->type ? plan->type->name : "", "ProfileDirectory",
                          json_text(has_profile ? plan->profile_dir : ""), "TaskCount",
-                         (json_int_t) instance_count_tasks(instance, NULL));
+                         (json_int_t) instance_count_tasks(instance, nullptr));
 }
 
 json_t *properties_of_task(const Task *task) {
-        const Tab *tab = task->tabs ? task->tabs->current : NULL;
+        const Tab *tab = task->tabs ? task->tabs->current : nullptr;
         bool is_open = tab && tab->surface->engine;
-        _cleanup_free_ char *url = is_open ? report_redact_url(tab->surface->top->url ?: "about:blank") : NULL;
+        _cleanup_free_ char *url = is_open ? report_redact_url(tab->surface->top->url ?: "about:blank") : nullptr;
 
-        return json_pack("{ss so so sb}", "Id", task->id, "Url", redact_prefix(url ?: "", TEXT_CHARS_MAX, NULL),
-                         "Title", redact_prefix(is_open && tab->title ? tab->title : "", TEXT_CHARS_MAX, NULL), "Busy",
-                         task->n_queued > 0);
+        return json_pack("{ss so so sb}", "Id", task->id, "Url", redact_prefix(url ?: "", TEXT_CHARS_MAX, nullptr),
+                         "Title", redact_prefix(is_open && tab->title ? tab->title : "", TEXT_CHARS_MAX, nullptr),
+                         "Busy", task->n_queued > 0);
 }
 
 static const char *signature_of(const json_t *value) {

@@ -31,7 +31,7 @@ int signals_subscribe(Signals *signals, sd_bus_message *message) {
         if (signals->to_all)
                 return 0;
 
-        int r = signals->subscribers ? 0 : sd_bus_track_new(signals->bus, &signals->subscribers, NULL, NULL);
+        int r = signals->subscribers ? 0 : sd_bus_track_new(signals->bus, &signals->subscribers, nullptr, nullptr);
         return r < 0 ? r : sd_bus_track_add_sender(signals->subscribers, message);
 }
 
@@ -40,21 +40,21 @@ bool signals_are_heard(const Signals *signals) {
 }
 
 static void emit(sd_bus *bus, const char *destination, const Signal *signal) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *message = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *message = nullptr;
         uint64_t backlog;
 
         if (sd_bus_is_ready(bus) > 0 && sd_bus_get_n_queued_write(bus, &backlog) >= 0 && backlog < BACKLOG_MAX &&
             sd_bus_message_new_signal(bus, &message, signal->path, signal->interface, signal->member) >= 0 &&
             (!destination || sd_bus_message_set_destination(message, destination) >= 0) &&
             signal->append(message, signal->userdata) >= 0)
-                sd_bus_send(NULL, message, NULL);
+                sd_bus_send(nullptr, message, nullptr);
 }
 
 void signals_emit(const Signals *signals, const Signal *signal, sd_bus_message *call) {
-        const char *caller = call && sd_bus_is_bus_client(signals->bus) > 0 ? sd_bus_message_get_sender(call) : NULL;
+        const char *caller = call && sd_bus_is_bus_client(signals->bus) > 0 ? sd_bus_message_get_sender(call) : nullptr;
 
         if (signals->to_all) {
-                emit(signals->bus, NULL, signal);
+                emit(signals->bus, nullptr, signal);
                 return;
         }
         for (const char *name = sd_bus_track_first(signals->subscribers); name;

@@ -24,13 +24,13 @@ static int pass_to_parent(Request *request, Element *element, Frame *frame, json
 }
 
 static int aim_once(Request *request, Element *element, Aim *aim) {
-        _cleanup_json_ json_t *own = NULL;
+        _cleanup_json_ json_t *own = nullptr;
 
         int r = element_call(request, element, &own, "aim", "{si so si sb sb sb sb sO* sb}", "attempt", aim->attempt++,
                              "avoid", aim->avoid ? json_incref(aim->avoid) : json_array(), "want",
                              element->frame->parent ? PROPOSALS : 1, "enabled", aim->flags & AIM_ENABLED, "keyboard",
                              aim->flags & AIM_KEYBOARD, "container", aim->flags & AIM_CONTAINER, "stay",
-                             aim->flags & AIM_STAY, "press", aim->press, "field", aim->field != NULL);
+                             aim->flags & AIM_STAY, "press", aim->press, "field", aim->field != nullptr);
         _cleanup_json_ json_t *outer = json_incref(own);
         for (Frame *frame = element->frame; r >= 0 && frame->parent; frame = frame->parent)
                 r = pass_to_parent(request, element, frame, &outer);

@@ -17,9 +17,9 @@ typedef enum AimFlags {
 typedef struct Aim {
         AimFlags flags;
         usec_t until;
-        json_t *avoid;    /* points that have proved wrong; may be NULL */
-        json_t *press;    /* if not NULL, the guard is armed with these arguments */
-        json_t **field;   /* if not NULL, the element must take text, and this gets its description */
+        json_t *avoid;    /* points that have proved wrong; may be nullptr */
+        json_t *press;    /* if not nullptr, the guard is armed with these arguments */
+        json_t **field;   /* if not nullptr, the element must take text, and this gets its description */
         unsigned attempt; /* failures in a row */
 
         /* The result. */

@@ -77,7 +77,7 @@ static int check_document(Capture *capture, const Walk *walk) {
 
 static int follow_replacements(Capture *capture, const Walk *walk, const Node *nodes, size_t n, uint64_t place) {
         RefTable *table = capture->tab->set->refs;
-        _cleanup_json_ json_t *old_nodes = json_array(), *gone = NULL;
+        _cleanup_json_ json_t *old_nodes = json_array(), *gone = nullptr;
         size_t n_heirs;
         _cleanup_free_ Heir *heirs = heirs_find(ref_table_document(table, walk->frame), nodes, n, place, &n_heirs);
 
@@ -131,7 +131,7 @@ static int send_child(Capture *capture, Walk *walk, Frame *child) {
         return 0;
 }
 
-/* What the snapshot says of a frame unless it can be read. The child is NULL if none is known. */
+/* What the snapshot says of a frame unless it can be read. The child is nullptr if none is known. */
 static const char *excuse(const Capture *capture, const Frame *child) {
         if (capture->frame_depth == FRAME_DEPTH_MAX || (!child && capture->tab->surface->n_frames >= FRAMES_MAX))
                 return " unread";
@@ -194,7 +194,7 @@ static int graft(Capture *capture, Walk *walk, unsigned root, unsigned depth) {
         size_t n, n_walks = 0;
         _cleanup_free_ Node *nodes =
                 outline_parse(outline, walk->frame, json_get_text(walk->records->value, "records"), &n);
-        _cleanup_free_ Walk *walks = NULL;
+        _cleanup_free_ Walk *walks = nullptr;
 
         json_object_del(walk->records->value, "records");
         int r = capture->options->prose

@@ -6,7 +6,7 @@
 #include "page/tab.h"
 
 typedef struct CaptureOptions {
-        Frame *frame;  /* where to start; NULL for the top frame */
+        Frame *frame;  /* where to start; nullptr for the top frame */
         unsigned root; /* an element of that frame, or 0 */
         size_t limit;  /* stop after at least this many characters; 0 for none */
         bool viewport;

@@ -16,7 +16,7 @@
 static json_t *member(const json_t *object, const char *key) {
         json_t *value = json_object_get(object, key);
 
-        return json_is_null(value) ? NULL : value;
+        return json_is_null(value) ? nullptr : value;
 }
 
 static int check_types(const json_t *given, Error *error) {
@@ -33,7 +33,7 @@ static int check_types(const json_t *given, Error *error) {
 
 static int parse_place(const json_t *given, json_t *cookie, Error *error) {
         const char *domain = json_get_string(given, "domain"), *path = json_get_text(given, "path");
-        _cleanup_free_ char *host = isempty(domain) ? NULL : host_parse(cookie_domain(given));
+        _cleanup_free_ char *host = isempty(domain) ? nullptr : host_parse(cookie_domain(given));
         _cleanup_(url_clear) Url url = {};
 
         if (isempty(domain) ? url_parse(json_get_text(given, "url"), &url, error) < 0 || !url.host : !host)
@@ -60,8 +60,8 @@ static int parse_expiry(const json_t *given, json_t *cookie, Error *error) {
 /* Firefox used to report None where a site had said nothing, and browsers refuse that unless it is secure. */
 static int parse_same_site(const json_t *given, json_t *cookie, Error *error) {
         static const char *const spellings[][2] = {
-                { "strict", "Strict" },       { "lax", "Lax" },        { "none", "None" },
-                { "no_restriction", "None" }, { "unspecified", NULL }, { "", NULL },
+                { "strict", "Strict" },       { "lax", "Lax" },           { "none", "None" },
+                { "no_restriction", "None" }, { "unspecified", nullptr }, { "", nullptr },
         };
 
         for (size_t i = 0; i < ELEMENTSOF(spellings); i++)
@@ -121,7 +121,7 @@ static bool is_allowed(const TabSet *set, const json_t *cookie) {
 }
 
 int cookies_read(Request *request, TabSet *set, json_t **ret) {
-        _cleanup_json_ json_t *all = NULL;
+        _cleanup_json_ json_t *all = nullptr;
 
         int r = future_await(request, set->engine->ops->get_cookies(set->engine, set->context), "the cookies", &all);
         if (r < 0)
@@ -146,7 +146,7 @@ static char *fingerprint(const json_t *cookie) {
 
 /* A browser drops some cookies without a word. */
 static int count_stored(Request *request, TabSet *set, json_t *sent, json_t *skipped) {
-        _cleanup_json_ json_t *all = NULL, *present = json_object();
+        _cleanup_json_ json_t *all = nullptr, *present = json_object();
         int n = 0;
 
         int r = cookies_read(request, set, &all);
@@ -171,7 +171,7 @@ static int count_stored(Request *request, TabSet *set, json_t *sent, json_t *ski
 static int change(Request *request, TabSet *set, Future *future) {
         request->status = ACTION_UNKNOWN;
 
-        int r = future_await(request, future, "the browser to change the cookies", NULL);
+        int r = future_await(request, future, "the browser to change the cookies", nullptr);
         tab_set_save_logins_soon(set);
         if (r >= 0)
                 request->status = ACTION_COMPLETED;
@@ -184,7 +184,7 @@ static const char *find_flaw(const json_t *cookie) {
         bool bound = startswith(name, "__Host-");
         json_int_t expires = json_get_integer(cookie, "expires");
 
-        if (expires >= 0 && expires <= time(NULL)) /* it would delete its successor */
+        if (expires >= 0 && expires <= time(nullptr)) /* it would delete its successor */
                 return "has expired";
         if (strlen(name) + strlen(value) > COOKIE_BYTES_MAX)
                 return "is too large";
@@ -194,7 +194,7 @@ static const char *find_flaw(const json_t *cookie) {
                 return "must be secure, by its name";
         if (bound && (json_get_text(cookie, "domain")[0] == '.' || !streq(json_get_string(cookie, "path"), "/")))
                 return "must be for one host and the path /, by its name";
-        return NULL;
+        return nullptr;
 }
 
 int cookies_write(Request *request, TabSet *set, json_t *cookies, json_t *skipped) {

@@ -89,7 +89,7 @@ static void keep_path(Side *old, Side *new, int *trace, int d, int k) {
 
 static void keep_common_candidates(Side *old, Side *new) {
         int n = old->n_candidates, m = new->n_candidates, most = MIN(n + m, EDITS_MAX);
-        _cleanup_free_ int *trace = xreallocarray(NULL, (size_t) (most + 1) * (most + 2) / 2, sizeof(int));
+        _cleanup_free_ int *trace = xreallocarray(nullptr, (size_t) (most + 1) * (most + 2) / 2, sizeof(int));
 
         for (int d = 0; d <= most; d++)
                 for (int k = -d; k <= d; k += 2) {
@@ -145,7 +145,7 @@ void diff_lines(Text *text, const char *old_text, const char *new_text, DiffFlag
         size_t outdent = least_indent(&old, least_indent(&new, SIZE_MAX));
         text_add(text, "");
         for (size_t i = 0, j = 0; i < old.n || j < new.n; i++, j++) {
-                i = add_run(text, &old, i, flags & DIFF_ADDED_ONLY ? NULL : "- ", outdent);
+                i = add_run(text, &old, i, flags & DIFF_ADDED_ONLY ? nullptr : "- ", outdent);
                 j = add_run(text, &new, j, "+ ", outdent);
         }
 }

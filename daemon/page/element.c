@@ -93,7 +93,7 @@ int element_fail(Request *request, const Element *element, const json_t *refusal
 }
 
 int element_await(Request *request, const Element *element, Future *future, json_t **ret) {
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
         int r = future_await(request, future, "the page to answer", &result);
         if (r < 0)

@@ -38,7 +38,7 @@ int element_describe(Request *request, Tab *tab, Frame *frame, unsigned node, El
 int element_from_ref(Request *request, Tab *tab, const char *text, Element **ret);
 
 /* Finds the visible matches of a selector in the first frame that has any, else the hidden ones. The result is
- * {numbers, visible}, and the frame is the caller's; both are NULL without a match. */
+ * {numbers, visible}, and the frame is the caller's; both are nullptr without a match. */
 int element_query(Request *request, Tab *tab, const char *selector, Frame **ret_frame, json_t **ret);
 
 void element_free(Element *element);
@@ -48,8 +48,8 @@ DEFINE_CLEANUP(Element *, element_free)
  * with a "problem" becomes the request's error. */
 #define element_call(request, element, ret, function, format, ...)                                                     \
         element_await(request, element,                                                                                \
-                      script_send((element)->tab, element_frame(element), function, "[i" format "]", (element)->node,  \
-                                  ##__VA_ARGS__),                                                                      \
+                      script_send((element)->tab, element_frame(element), function, "[i" format "]",                   \
+                                  (element)->node __VA_OPT__(, ) __VA_ARGS__),                                         \
                       ret)
 int element_await(Request *request, const Element *element, Future *future, json_t **ret);
 

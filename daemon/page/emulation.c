@@ -40,7 +40,7 @@ int permissions_grant(Request *request, TabSet *set, const char *origin, json_t 
                 future_unref(permit(set, origin, name, false));
         JSON_FOREACH(name, names)
                 if (r >= 0 &&
-                    (r = future_await(request, permit(set, origin, name, true), "the browser to answer", NULL)) >= 0)
+                    (r = future_await(request, permit(set, origin, name, true), "the browser to answer", nullptr)) >= 0)
                         json_array_append(granted, name);
         if (json_array_size(granted) == 0)
                 json_object_del(set->permissions, origin);

@@ -21,7 +21,7 @@ static bool nests_deeper(json_t *value, unsigned levels) {
 }
 
 int evaluate(Request *request, Tab *tab, Frame *frame, const Element *element, const char *source, json_t **ret) {
-        _cleanup_json_ json_t *handle = NULL, *result = NULL;
+        _cleanup_json_ json_t *handle = nullptr, *result = nullptr;
 
         int r = secret_check_scripts(request, tab);
         if (r >= 0 && element)

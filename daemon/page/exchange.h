@@ -10,7 +10,7 @@ json_t *exchange_summarize(const Exchange *exchange);
 /* The same with startedAt, statusText, mimeType, protocol, fromCache and the headers. */
 json_t *exchange_describe(const Exchange *exchange);
 
-/* Adds requestBody or responseBody to a description, from a value of read_body(), which may be NULL. */
+/* Adds requestBody or responseBody to a description, from a value of read_body(), which may be nullptr. */
 void exchange_add_body(json_t *description, const json_t *body, bool posted);
 
 /* An HTTP Archive 1.2, from an array of descriptions. */

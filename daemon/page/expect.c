@@ -25,7 +25,7 @@ bool pattern_matches(const char *pattern, const char *text) {
 /* Each test returns whether the condition holds. */
 
 static int shows_text(Request *request, Tab *tab, const char *text) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
 
         int r = capture(request, tab, &(CaptureOptions){}, &outline);
         return r < 0 ? r : outline_shows(outline, text);
@@ -38,8 +38,8 @@ static int lacks_text(Request *request, Tab *tab, const char *text) {
 }
 
 static int shows_selector(Request *request, Tab *tab, const char *selector) {
-        _cleanup_(frame_unrefp) Frame *frame = NULL;
-        _cleanup_json_ json_t *matches = NULL;
+        _cleanup_(frame_unrefp) Frame *frame = nullptr;
+        _cleanup_json_ json_t *matches = nullptr;
 
         int r = element_query(request, tab, selector, &frame, &matches);
         return r < 0 ? r : json_get_bool(matches, "visible");
@@ -50,9 +50,9 @@ static int has_url(Request *request, Tab *tab, const char *pattern) {
 }
 
 static int run_test(Request *request, Tab *tab, const char *test) {
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
-        int r = evaluate(request, tab, tab->surface->top, NULL, test, &result);
+        int r = evaluate(request, tab, tab->surface->top, nullptr, test, &result);
         if (script_lost_document(request, r))
                 return false;
         return r < 0 ? r : json_is_true(result);
@@ -109,13 +109,13 @@ static int test_all(Request *request, Tab *tab, const char **unmet) {
 }
 
 int expect_test(Request *request, Tab *tab) {
-        const char *unmet = NULL;
+        const char *unmet = nullptr;
 
         return test_all(request, tab, &unmet);
 }
 
 int expect_await(Request *request, Tab *tab) {
-        const char *unmet = NULL;
+        const char *unmet = nullptr;
         int r;
 
         while ((r = test_all(request, tab, &unmet)) == 0 &&

@@ -17,9 +17,9 @@ static json_t *list_headers(json_t *headers) {
 static json_t *list_query(const char *url) {
         const char *query = startswith(url + strcspn(url, "?#"), "?");
         json_t *list = json_array();
-        UriQueryListA *items = NULL;
+        UriQueryListA *items = nullptr;
 
-        if (!query || uriDissectQueryMallocA(&items, NULL, query, strchrnul(query, '#')) != URI_SUCCESS)
+        if (!query || uriDissectQueryMallocA(&items, nullptr, query, strchrnul(query, '#')) != URI_SUCCESS)
                 return list;
         for (const UriQueryListA *item = items; item; item = item->next)
                 json_array_append_new(list, json_pack("{so so}", "name", json_text(item->key), "value",

@@ -74,13 +74,13 @@ static size_t gather(const RefDocument *document, const Node *nodes, size_t n, E
 
 Heir *heirs_find(const RefDocument *document, const Node *nodes, size_t n, uint64_t place, size_t *ret_n) {
         static const Leniency strictest_first[] = { LENIENCY_NONE, LENIENCY_TICKING, LENIENCY_COUNTERS };
-        Heir *heirs = NULL;
+        Heir *heirs = nullptr;
 
         *ret_n = 0;
         if (document->n_refs == 0 || n == 0)
-                return NULL;
+                return nullptr;
 
-        _cleanup_free_ Entry *entries = xreallocarray(NULL, document->n_refs + n, sizeof(Entry));
+        _cleanup_free_ Entry *entries = xreallocarray(nullptr, document->n_refs + n, sizeof(Entry));
         size_t n_entries = gather(document, nodes, n, entries);
         for (size_t i = 0; i < ELEMENTSOF(strictest_first); i++) {
                 for (Entry *entry = entries; entry < entries + n_entries; entry++) {

@@ -131,7 +131,7 @@ static size_t identifying_length(Crowd *crowd, const char *key, Leniency lenienc
         /* In sorted order, those that share the most are next to it. */
         for (char **other = found > keys ? found - 1 : found; other <= found + 1 && other < keys + crowd->n; other++)
                 if (other != found) {
-                        if (streq(*other, key))
+                        if (strcmp(*other, key) == 0)
                                 return 0;
                         shared = MAX(shared, common_length(*other, key));
                 }
@@ -184,7 +184,7 @@ bool identity_is_same(Crowd *crowd, const Identity *old, const Identity *new) {
 bool identity_is_echoed(const Identity *old, const Identity *new) {
         bool field = STR_IN_SET(old->role, "textbox", "searchbox", "combobox", "spinbutton");
 
-        return old->place == new->place &&streq(old->role, new->role) && streq(old->name, new->name) &&
+        return old->place == new->place && streq(old->role, new->role) && streq(old->name, new->name) &&
                parts_agree(old, new, PART_ROW, LENIENCY_NONE) &&
                (field || parts_agree(old, new, PART_ABOVE, LENIENCY_NONE));
 }

@@ -134,7 +134,7 @@ static void keep_early(Journal *journal, const char *id, json_t *facts) {
 }
 
 Future *journal_read_body(Journal *journal, const Exchange *exchange, bool posted) {
-        const char *given = posted ? json_get_string(exchange->facts, "requestBody") : NULL;
+        const char *given = posted ? json_get_string(exchange->facts, "requestBody") : nullptr;
         bool exists = posted ? json_get_bool(exchange->facts, "hasBody")
                              : json_get_integer(exchange->facts, "status") / 100 != 3 && exchange_has_ended(exchange);
 
@@ -146,7 +146,7 @@ Future *journal_read_body(Journal *journal, const Exchange *exchange, bool poste
                 return journal->engine->ops->read_body(journal->engine, exchange->id, exchange->facts, posted);
 
         Future *future = future_new();
-        future->value = given ? record_body(given, false) : NULL;
+        future->value = given ? record_body(given, false) : nullptr;
         return future;
 }
 

@@ -11,7 +11,7 @@ typedef struct Exchange {
         json_t *facts; /* as in engine/record.h, and tabId */
         size_t weight;
         bool redirected;
-        Future *bodies[2]; /* of the response and of the request; NULL unless asked for */
+        Future *bodies[2]; /* of the response and of the request; nullptr unless asked for */
         TAILQ_ENTRY(Exchange) link;
 } Exchange;
 

@@ -19,7 +19,7 @@ int keyboard_press(Request *request, Tab *tab, Frame *frame, const char *chord) 
         if (r < 0)
                 return r;
         tab->watch.expects_change |= streq(events[n / 2].key.name, "Enter");
-        return tab_act(request, tab, tab_ops(tab)->input(frame, events, n), NULL);
+        return tab_act(request, tab, tab_ops(tab)->input(frame, events, n), nullptr);
 }
 
 /* Advances the text past the characters that it sends. */
@@ -48,7 +48,7 @@ int keyboard_type(Request *request, Tab *tab, Frame *frame, const char *text, bo
         int r = paint_await(request, tab, frame);
 
         while (*text && r >= 0) {
-                r = tab_act(request, tab, send_burst(tab, frame, &text, paced ? 1 : BURST), NULL);
+                r = tab_act(request, tab, send_burst(tab, frame, &text, paced ? 1 : BURST), nullptr);
                 if (r >= 0 && *text) {
                         request->status = ACTION_UNKNOWN;
                         if (paced)
@@ -62,7 +62,7 @@ int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text) 
         if (isempty(text))
                 return keyboard_press(request, tab, frame, "Delete");
         return tab_act(request, tab, tab_ops(tab)->input(frame, &(InputEvent){ .type = INPUT_TEXT, .text = text }, 1),
-                       NULL);
+                       nullptr);
 }
 
 int keyboard_check_reach(Request *request, const Tab *tab, const json_t *focused) {
@@ -77,7 +77,7 @@ int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
         _cleanup_(frame_unrefp) Frame *frame = frame_ref(tab->surface->top);
 
         while (frame->document) {
-                _cleanup_json_ json_t *focused = NULL;
+                _cleanup_json_ json_t *focused = nullptr;
 
                 int r = script_call(request, tab, frame, &focused, "focused", "[]");
                 if (r >= 0)
@@ -90,7 +90,7 @@ int keyboard_find_focus(Request *request, Tab *tab, Frame **ret) {
 
                 Frame *child = json_get_integer(focused, "number")
                                        ? script_find_child(frame, json_get_integer(focused, "number"))
-                                       : NULL;
+                                       : nullptr;
                 if (!child)
                         break;
                 frame_ref(child);

@@ -4,7 +4,7 @@
 
 #include "page/element.h"
 
-#define TYPE_CHARACTERS_MAX 100000
+#define TYPE_CHARACTERS_MAX 100'000
 
 int keyboard_press(Request *request, Tab *tab, Frame *frame, const char *chord);
 

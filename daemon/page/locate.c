@@ -18,12 +18,12 @@ static Ref *find_ref(const Element *element, unsigned number) {
         RefDocument *document = ref_table_document(element->tab->set->refs, element->frame);
         Ref *ref = number ? ref_document_find(document, number) : ref_of_node(document, element->node);
 
-        return ref && !ref->retired ? ref : NULL;
+        return ref && !ref->retired ? ref : nullptr;
 }
 
 /* Gives the element the ref, or its node's, if that still means it. */
 static int confirm(Request *request, Element *element, unsigned number, const Identity *identity) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
         Ref *ref = find_ref(element, number);
 
         if (ref && number && identity_row_differs(&ref->identity, identity)) {
@@ -40,7 +40,7 @@ static int confirm(Request *request, Element *element, unsigned number, const Id
 /* Returns 0 if the node is gone. Else the ref, which may be 0, has been held against what the node is now. */
 static int describe(Request *request, Tab *tab, Frame *frame, unsigned node, unsigned number, Element **ret) {
         _cleanup_(element_freep) Element *element = NEW(Element);
-        _cleanup_json_ json_t *description = NULL;
+        _cleanup_json_ json_t *description = nullptr;
 
         *element = (Element){ .tab = tab, .frame = frame_ref(frame), .document = frame->document, .node = node };
         int r = script_call(request, tab, frame, &description, "describe", "[i]", node);
@@ -75,8 +75,8 @@ int element_from_node(Request *request, Tab *tab, Frame *frame, unsigned node, E
 /* A walk finds the node that has replaced one that is gone, and a page may replace that again at once. */
 int element_from_ref(Request *request, Tab *tab, const char *text, Element **ret) {
         for (unsigned tried = 0;;) {
-                _cleanup_(element_freep) Element *element = NULL;
-                _cleanup_(outline_freep) Outline *outline = NULL;
+                _cleanup_(element_freep) Element *element = nullptr;
+                _cleanup_(outline_freep) Outline *outline = nullptr;
                 Ref *ref;
 
                 int r = ref_table_find(request, tab->set->refs, text, &ref);
@@ -111,7 +111,7 @@ int element_from_ref(Request *request, Tab *tab, const char *text, Element **ret
 
 int element_follow(Request *request, Element *element) {
         _cleanup_free_ char *ref = xasprintf("e%u", element->ref);
-        _cleanup_(element_freep) Element *heir = NULL;
+        _cleanup_(element_freep) Element *heir = nullptr;
 
         if (!element->ref)
                 return request_fail(request, ERROR_STALE_ELEMENT, "%s is gone from the page. Take a new snapshot.",
@@ -124,7 +124,7 @@ int element_follow(Request *request, Element *element) {
 }
 
 static int locate_by_point(Request *request, Tab *tab, Point point, Element **ret) {
-        _cleanup_json_ json_t *hit = NULL;
+        _cleanup_json_ json_t *hit = nullptr;
 
         int r = script_await(request, tab->surface->top, FOREVER);
         if (r >= 0)

@@ -97,7 +97,7 @@ static Span json_value_at(const char *text) {
 /* The value that belongs to the name which ends here. It is empty if none does. */
 static Span value_after(const char *text) {
         const char *quoted = startswith(text + strspn(text, "\\"), "\""), *part = startswith(quoted, "\r\n");
-        const char *colon = quoted ? startswith(quoted + strspn(quoted, " "), ":") : NULL;
+        const char *colon = quoted ? startswith(quoted + strspn(quoted, " "), ":") : nullptr;
 
         if (*text == '=')
                 return text[1] == '"' ? json_value_at(text + 1) : (Span){ text + 1, text + strcspn(text, "&#\"\r\n") };
@@ -111,8 +111,8 @@ static Span value_after(const char *text) {
 
 Span mask_find_userinfo(const char *text) {
         const char *authority = startswith(text, "://");
-        const char *at = authority ? memrchr(authority, '@', strcspn(authority, "/?#\" \r\n")) : NULL;
-        const char *colon = at ? memchr(authority, ':', at - authority) : NULL;
+        const char *at = authority ? memrchr(authority, '@', strcspn(authority, "/?#\" \r\n")) : nullptr;
+        const char *colon = at ? memchr(authority, ':', at - authority) : nullptr;
 
         return colon ? (Span){ colon + 1, at } : (Span){};
 }

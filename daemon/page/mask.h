@@ -21,5 +21,5 @@ Span mask_find_userinfo(const char *text);
 char *mask_text(const char *text);
 
 /* A copy in which all strings are masked so, and members with the name of a secret header or field wholly.
- * The keys of passwords, which may be NULL, are masked wherever they occur. */
+ * The keys of passwords, which may be nullptr, are masked wherever they occur. */
 json_t *mask_json(json_t *value, json_t *passwords);

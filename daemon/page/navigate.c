@@ -210,8 +210,8 @@ static int await_own_commit(Request *request, Tab *tab, const char *id) {
 }
 
 int navigate_to(Request *request, Tab *tab, const char *given) {
-        _cleanup_free_ char *url = NULL;
-        _cleanup_json_ json_t *reply = NULL;
+        _cleanup_free_ char *url = nullptr;
+        _cleanup_json_ json_t *reply = nullptr;
 
         int r = policy_check_url(tab->set->config, given, &url, &request->error);
         if (r >= 0)
@@ -247,7 +247,7 @@ int navigate_reload(Request *request, Tab *tab) {
                 return r;
 
         Departure departure = depart(tab);
-        r = tab_act(request, tab, tab_ops(tab)->reload(tab->surface), NULL);
+        r = tab_act(request, tab, tab_ops(tab)->reload(tab->surface), nullptr);
         return r < 0 ? r : arrive(request, tab, departure, true);
 }
 

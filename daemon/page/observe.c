@@ -13,7 +13,7 @@
 
 static char *scope_of(const CaptureOptions *options) {
         if (!options->viewport && !options->root)
-                return NULL;
+                return nullptr;
         return xasprintf("%d %" PRIu64 " %u", options->viewport, options->frame ? options->frame->document : 0,
                          options->root);
 }
@@ -35,12 +35,12 @@ static const Outline *recall(Tab *tab, const View *view) {
         const Outline *seen = *memory_for(tab, view);
         _cleanup_free_ char *scope = scope_of(&view->capture);
 
-        return seen && seen->document == tab->surface->top->document && streq(seen->scope, scope) ? seen : NULL;
+        return seen && seen->document == tab->surface->top->document && streq(seen->scope, scope) ? seen : nullptr;
 }
 
 /* nth counts through the whole page, also where only a part is shown. */
 static int count_namesakes(Request *request, Tab *tab, const View *view, Outline *outline) {
-        _cleanup_(outline_freep) Outline *whole = NULL;
+        _cleanup_(outline_freep) Outline *whole = nullptr;
 
         if (!view->capture.viewport && !view->capture.root) {
                 outline_count_namesakes(outline);
@@ -67,7 +67,7 @@ static void mask_passwords(Tab *tab, Text *text) {
 }
 
 static int read_page(Request *request, Tab *tab, const View *view, size_t limit, Text *text, Outline **ret) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
         CaptureOptions options = view->capture;
 
         options.limit = limit;
@@ -96,7 +96,7 @@ static int read_within_budget(Request *request, Tab *tab, const View *view, Text
 
         for (size_t limit = view->budget == 0 || filtered ? 0 : needed * (view->render.interactive ? 3 : 1);;
              limit *= 4) {
-                _cleanup_(outline_freep) Outline *outline = NULL;
+                _cleanup_(outline_freep) Outline *outline = nullptr;
 
                 int r = read_page(request, tab, view, limit, text, &outline);
                 if (r < 0)
@@ -138,7 +138,7 @@ static char *defuse_marks(const char *text) {
 
 void observe_excerpt(Request *request, const View *view, const char *text, const char *key, const char *command) {
         _cleanup_free_ char *redacted = redact_text(text); /* before a cut can split a secret */
-        _cleanup_free_ char *defused = streq(command, "read") ? defuse_marks(redacted ?: text) : NULL;
+        _cleanup_free_ char *defused = streq(command, "read") ? defuse_marks(redacted ?: text) : nullptr;
         Excerpt excerpt = budget_excerpt(defused ?: redacted ?: text, view->offset, view->budget);
         _cleanup_free_ char *marked = budget_mark(&excerpt, command);
 
@@ -179,7 +179,7 @@ int observe_snapshot(Request *request, Tab *tab, const View *view) {
 }
 
 int observe_prose(Request *request, Tab *tab, const View *view) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
         _cleanup_(text_clear) Text text = {};
 
         int r = read_within_budget(request, tab, view, &text, &outline);
@@ -215,7 +215,7 @@ static void compare(Text *diff, const char *old, const char *new, const View *vi
 }
 
 int observe_diff(Request *request, Tab *tab, const View *view, const char *key) {
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
         _cleanup_(text_clear) Text old = {};
         _cleanup_(text_clear) Text new = {};
         _cleanup_(text_clear) Text diff = {};
@@ -244,7 +244,7 @@ int observe_diff(Request *request, Tab *tab, const View *view, const char *key) 
         observe_place(request, tab);
         json_set_bool(request->data, "changed",
                       diff.data[0] == '+' || diff.data[0] == '-' || startswith(diff.data, "[the removed"));
-        observe_excerpt(request, view, diff.data, key, NULL);
+        observe_excerpt(request, view, diff.data, key, nullptr);
         remember(tab, view, TAKE_PTR(outline));
         return 0;
 }

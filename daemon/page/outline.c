@@ -6,7 +6,7 @@
  * much later, so the outline of a walk that stopped early is the exact start of the whole one. */
 #define BULK_MIN 1000
 
-Outline *outline_new(void) {
+Outline *outline_new() {
         return NEW(Outline);
 }
 
@@ -49,14 +49,14 @@ static const char *plain(const char *field, bool is_list, const char *fallback) 
 }
 
 static void parse_record(char *record, Node *node, const Node *previous, const char **surroundings) {
-        unsigned long depth = strtoul(next_field(&record), NULL, 10);
+        unsigned long depth = strtoul(next_field(&record), nullptr, 10);
 
         node->depth = MIN(depth, previous ? previous->depth + 1 : 0);
         node->role = plain(next_field(&record), false, "generic");
         node->name = with_line_breaks(next_field(&record));
 
         const char *number = next_field(&record);
-        node->number = strtoul(number + (number[0] == '-'), NULL, 10);
+        node->number = strtoul(number + (number[0] == '-'), nullptr, 10);
         node->operable = number[0] != '-' && node->number > 0 && !node_is_text(node);
         node->states = plain(next_field(&record), true, "");
 
@@ -71,7 +71,7 @@ static void parse_record(char *record, Node *node, const Node *previous, const c
 Node *outline_parse(Outline *outline, Frame *frame, const char *records, size_t *ret_n) {
         char *buffer = *ARRAY_APPEND(outline->buffers, outline->n_buffers) = xstrdup(records);
         const char *surroundings = "";
-        Node *nodes = NULL;
+        Node *nodes = nullptr;
         size_t n = 0;
 
         if (frame)
@@ -81,7 +81,7 @@ Node *outline_parse(Outline *outline, Frame *frame, const char *records, size_t 
 
                 *end = '\0';
                 node->frame = frame;
-                parse_record(buffer, node, n > 1 ? node - 1 : NULL, &surroundings);
+                parse_record(buffer, node, n > 1 ? node - 1 : nullptr, &surroundings);
         }
         *ret_n = n;
         return nodes;
@@ -98,7 +98,7 @@ size_t outline_subtree_end(const Outline *outline, size_t index) {
 /* Such as a label beside its field, or the text of a button that is named after it. */
 static bool repeats_a_name(const Outline *outline, size_t i) {
         const Node *node = &outline->nodes[i];
-        const Node *previous = i > 0 ? node - 1 : NULL, *next = i + 1 < outline->n_nodes ? node + 1 : NULL;
+        const Node *previous = i > 0 ? node - 1 : nullptr, *next = i + 1 < outline->n_nodes ? node + 1 : nullptr;
 
         if (previous && previous->depth < node->depth && streq(previous->name, node->name))
                 return true;

@@ -4,7 +4,7 @@
 
 #include "engine/engine.h"
 
-/* The strings are never NULL. A node without a role is text, which is in its name. */
+/* The strings are never nullptr. A node without a role is text, which is in its name. */
 typedef struct Node {
         const char *role, *name, *states, *surroundings, *value, *url;
         Frame *frame;
@@ -22,7 +22,7 @@ typedef struct Outline {
         bool counted;      /* the nodes have their nth */
         uint64_t document; /* of the top frame */
         json_t *place;     /* url, title, and for a viewport above and below */
-        char *scope;       /* tells parts of a page apart; NULL for the whole */
+        char *scope;       /* tells parts of a page apart; nullptr for the whole */
         size_t limit;      /* that it was walked with */
 
         /* What the nodes point into. */
@@ -32,11 +32,11 @@ typedef struct Outline {
         size_t n_frames;
 } Outline;
 
-Outline *outline_new(void);
+Outline *outline_new();
 void outline_free(Outline *outline);
 DEFINE_CLEANUP(Outline *, outline_free)
 
-/* Parses what records.js writes into a new array of nodes, whose strings the outline keeps. The frame may be NULL. */
+/* Parses what records.js writes into a new array of nodes, whose strings the outline keeps. The frame is optional. */
 Node *outline_parse(Outline *outline, Frame *frame, const char *records, size_t *ret_n);
 
 /* Drops the nodes that say nothing, and the last of a partial outline, of which that cannot be told. */

@@ -14,7 +14,7 @@ int paint_await(Request *request, Tab *tab, Frame *frame) {
                         continue;
 
                 int r = future_await(request, script_send(tab, frame, "firstPaint", "[]"),
-                                     "the page to be drawn, before which the browser takes no input", NULL);
+                                     "the page to be drawn, before which the browser takes no input", nullptr);
                 if (r < 0)
                         return r;
                 ref_table_document(tab->set->refs, frame)->painted = frame->document == document;

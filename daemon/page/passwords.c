@@ -69,11 +69,11 @@ void passwords_note_address(TabSet *set, const char *url) {
 
         if (password.start)
                 remember(set, authority, password.start - authority, password.end - password.start);
-        for (const char *p = authority ? strpbrk(authority, "?#") : NULL; p; p = strpbrk(p + 1, "?&#"))
+        for (const char *p = authority ? strpbrk(authority, "?#") : nullptr; p; p = strpbrk(p + 1, "?&#"))
                 note_parameter(set, p + 1, strcspn(p + 1, "&#"));
 }
 
-/* Returns where the text goes on after the byte, or NULL. Quoting and Markdown may have put a backslash before it. */
+/* Returns where the text goes on after the byte, or nullptr. Quoting and Markdown may put a backslash before it. */
 static const char *skip_byte(const char *text, char byte, int nesting) {
         char escape[2 * NESTING_MAX + 2];
 
@@ -85,7 +85,7 @@ static const char *skip_byte(const char *text, char byte, int nesting) {
         }
         if (*text == '\\' && text[1] == byte)
                 return text + 2;
-        return *text == byte ? text + 1 : NULL;
+        return *text == byte ? text + 1 : nullptr;
 }
 
 static const char *skip_delimiter(const char *text, int nesting) {
@@ -98,7 +98,7 @@ static const char *skip_delimiter(const char *text, int nesting) {
 
 /* The value, if the text begins with the pair. */
 static Span match_pair(const char *text, const char *pair, size_t n_name, int nesting) {
-        const char *start = NULL, *next;
+        const char *start = nullptr, *next;
         size_t n = 0;
 
         for (; pair[n] && (next = skip_byte(text, pair[n], nesting)); text = next)
@@ -118,7 +118,7 @@ static Span find_password(const TabSet *set, const char *text) {
         for (int nesting = 0; nesting <= NESTING_MAX; nesting++) {
                 const char *name = skip_delimiter(text, nesting);
 
-                json_object_foreach(name ? set->password_pairs : NULL, pair, n_name) {
+                json_object_foreach(name ? set->password_pairs : nullptr, pair, n_name) {
                         Span value = match_pair(name, pair, json_integer_value(n_name), nesting);
 
                         if (value.end && (!found.end || value.end > found.end))
@@ -133,7 +133,7 @@ char *passwords_mask(const TabSet *set, const char *text) {
         Text masked = {};
 
         if (json_object_size(set->password_pairs) == 0)
-                return NULL;
+                return nullptr;
         for (const char *at = text; (at = strpbrk(at, "&?#/%"));) {
                 Span password = find_password(set, at);
 

@@ -13,9 +13,9 @@ void passwords_note_typing(TabSet *set, const json_t *field, const char *text);
 /* Learns the passwords in the address of a document. */
 void passwords_note_address(TabSet *set, const char *url);
 
-/* A copy with what was learnt masked, or NULL if the text holds none of it. */
+/* A copy with what was learnt masked, or nullptr if the text holds none of it. */
 char *passwords_mask(const TabSet *set, const char *text);
 /* Takes a value, and returns one whose strings are masked. What it shares with others is not changed. */
 json_t *passwords_mask_json(const TabSet *set, json_t *value);
-/* Learns from an address, which may be NULL for about:blank, and returns it as it may be shown. */
+/* Learns from an address, which may be nullptr for about:blank, and returns it as it may be shown. */
 char *passwords_mask_address(TabSet *set, const char *url);

@@ -38,13 +38,13 @@ static int point(Request *request, Tab *tab, InputType type) {
         Point from = tab->pointer, to = { json_get_number(deed, "x"), json_get_number(deed, "y") };
         tab->pointer = to;
         if (type != INPUT_MOVE && (from.x != to.x || from.y != to.y))
-                r = tab_act(request, tab, send_pointer(tab, (InputEvent){ .type = INPUT_MOVE }), NULL);
-        return r < 0 ? r : tab_act(request, tab, send_pointer(tab, event), NULL);
+                r = tab_act(request, tab, send_pointer(tab, (InputEvent){ .type = INPUT_MOVE }), nullptr);
+        return r < 0 ? r : tab_act(request, tab, send_pointer(tab, event), nullptr);
 }
 
 static int type_into_focus(Request *request, Tab *tab, int (*send)(Request *, Tab *, Frame *, const char *),
                            const char *key) {
-        _cleanup_(frame_unrefp) Frame *frame = NULL;
+        _cleanup_(frame_unrefp) Frame *frame = nullptr;
 
         int r = keyboard_find_focus(request, tab, &frame);
         return r < 0 ? r : send(request, tab, frame, json_get_text(request->params, key));
@@ -62,12 +62,13 @@ static int answer_dialog(Request *request, Tab *tab) {
         const char *text = json_get_string(request->params, "text");
 
         return tab_act(request, tab,
-                       tab_ops(tab)->answer_dialog(tab->surface, json_get_bool(request->params, "accept"), text), NULL);
+                       tab_ops(tab)->answer_dialog(tab->surface, json_get_bool(request->params, "accept"), text),
+                       nullptr);
 }
 
 /* The picture shows how it goes, so a slow server holds up no later deed. */
 static int navigate(Request *request, Tab *tab) {
-        _cleanup_free_ char *url = NULL;
+        _cleanup_free_ char *url = nullptr;
 
         int r = policy_check_url(tab->set->config, json_get_text(request->params, "url"), &url, &request->error);
         if (r < 0)

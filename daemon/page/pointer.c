@@ -44,7 +44,7 @@ int pointer_send(Request *request, Tab *tab, InputEvent event) {
                         : event.type == INPUT_UP ? tab->buttons & ~bit
                                                  : tab->buttons;
         event.clicks = event.type == INPUT_DOWN || event.type == INPUT_UP;
-        return tab_act(request, tab, send_events(tab, tab->surface->top, &event, 1), NULL);
+        return tab_act(request, tab, send_events(tab, tab->surface->top, &event, 1), nullptr);
 }
 
 static Future *send_click(Element *element, const Aim *aim, const Click *click, bool move) {
@@ -85,7 +85,8 @@ static bool is_outcome(const json_t *verdict, const char *outcome) {
 static int approach(Request *request, Element *element, const Aim *aim, const Click *click, json_t **verdict) {
         InputEvent move = event_at(element->tab, INPUT_MOVE, aim, click);
 
-        int r = future_await(request, send_events(element->tab, element->frame, &move, 1), "the pointer to move", NULL);
+        int r = future_await(request, send_events(element->tab, element->frame, &move, 1), "the pointer to move",
+                             nullptr);
         if (r < 0)
                 return r;
         return script_call(request, element->tab, element_frame(element), verdict, "checkHover", "[[ff]]", aim->local.x,
@@ -105,7 +106,7 @@ static bool was_removed(Request *request, const Element *element, uint64_t page)
 }
 
 typedef struct Attempt {
-        const Click *click; /* NULL to hover */
+        const Click *click; /* nullptr to hover */
         Aim aim;
         bool careful, resumed;
 } Attempt;
@@ -114,7 +115,7 @@ static int press(Request *request, Element *element, const Attempt *attempt, Fut
         uint64_t page = element->tab->surface->top->document;
 
         int r = tab_act(request, element->tab, send_click(element, &attempt->aim, attempt->click, !attempt->careful),
-                        NULL);
+                        nullptr);
         if (r < 0)
                 return r;
         r = future_wait_until(request, asked, now() + VERDICT_PATIENCE, "the page to answer");
@@ -137,11 +138,11 @@ static int attempt_once(Request *request, Element *element, Attempt *attempt, js
         const Click *click = attempt->click ?: &(Click){};
         _cleanup_json_ json_t *guard = json_pack("[ib]", click->count, attempt->resumed);
         _cleanup_future_ Future *asked =
-                attempt->click ? script_send(element->tab, element_frame(element), "verdict", "[]") : NULL;
+                attempt->click ? script_send(element->tab, element_frame(element), "verdict", "[]") : nullptr;
 
         attempt->aim.press = guard;
         int r = aim_at(request, element, &attempt->aim);
-        attempt->aim.press = NULL;
+        attempt->aim.press = nullptr;
         if (r >= 0)
                 arm_ancestors(element);
         if (r >= 0 && attempt->careful)
@@ -186,7 +187,7 @@ static int reach(Request *request, Element *element, const Click *click) {
         };
 
         for (;;) {
-                _cleanup_json_ json_t *verdict = NULL;
+                _cleanup_json_ json_t *verdict = nullptr;
 
                 int r = attempt_once(request, element, &attempt, &verdict);
                 if (r < 0 || is_outcome(verdict, "landed") || (!click && is_outcome(verdict, "revealed")))
@@ -213,7 +214,7 @@ int pointer_click(Request *request, Element *element, const Click *click) {
         int r = paint_await(request, element->tab, element->frame);
         if (r < 0)
                 return r;
-        r = element->at_point ? tab_act(request, element->tab, send_click(element, &point, click, true), NULL)
+        r = element->at_point ? tab_act(request, element->tab, send_click(element, &point, click, true), nullptr)
                               : reach(request, element, click);
         if (request->status != ACTION_NOT_STARTED && element->ref)
                 ref_table_set_pressed(element->tab->set->refs, element->ref);
@@ -224,8 +225,8 @@ int pointer_hover(Request *request, Element *element) {
         if (element->at_point)
                 return pointer_send(request, element->tab, (InputEvent){ .type = INPUT_MOVE, .at = element->point });
 
-        int r = reach(request, element, NULL);
-        return r < 0 ? r : tab_act(request, element->tab, future_new(), NULL);
+        int r = reach(request, element, nullptr);
+        return r < 0 ? r : tab_act(request, element->tab, future_new(), nullptr);
 }
 
 static int move_to(Request *request, Tab *tab, Point to, unsigned steps) {

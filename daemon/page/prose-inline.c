@@ -168,5 +168,5 @@ void prose_add_inline(Text *line, const Outline *outline, size_t index, bool mar
 unsigned prose_state(const Node *node, const char *key) {
         const char *found = strstr(node->states, key);
 
-        return found ? strtoul(found + strlen(key), NULL, 10) : 0;
+        return found ? strtoul(found + strlen(key), nullptr, 10) : 0;
 }

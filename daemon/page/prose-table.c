@@ -70,8 +70,9 @@ static bool fill_row(Grid *grid, json_t *row, size_t index) {
 }
 
 json_t *prose_table(const Outline *outline, size_t index, bool markdown, size_t *room, bool *ret_has_header) {
-        _cleanup_(grid_clear)
-                Grid grid = { .outline = outline, .markdown = markdown, .room = *room, .empty = json_string("") };
+        _cleanup_(grid_clear) Grid grid = {
+                .outline = outline, .markdown = markdown, .room = *room, .empty = json_string("")
+        };
         _cleanup_json_ json_t *rows = json_array();
 
         *ret_has_header = false;
@@ -89,5 +90,5 @@ json_t *prose_table(const Outline *outline, size_t index, bool markdown, size_t 
                 while (json_array_size(row) < grid.width && grid.room > 0)
                         fill(&grid, row, grid.empty);
         *room = grid.room;
-        return grid.room > 0 ? TAKE_PTR(rows) : NULL;
+        return grid.room > 0 ? TAKE_PTR(rows) : nullptr;
 }

@@ -77,7 +77,7 @@ static void write_quote(Writer *writer, size_t index) {
 
 static void write_frame(Writer *writer, size_t index) {
         const char *states = writer->outline->nodes[index].states;
-        _cleanup_free_ char *note = states[0] ? xasprintf("[frame:%s]", states) : NULL;
+        _cleanup_free_ char *note = states[0] ? xasprintf("[frame:%s]", states) : nullptr;
 
         write_block(writer, note ?: "");
         write_within(writer, index, "");
@@ -180,11 +180,11 @@ static void write_table(Writer *writer, size_t index) {
         if (json_array_size(first) == 0)
                 return;
         if (markdown) {
-                add_row(&table, first, true, has_header ? NULL : "");
+                add_row(&table, first, true, has_header ? nullptr : "");
                 add_row(&table, first, true, "---");
         }
         for (size_t i = markdown && has_header; i < json_array_size(rows); i++)
-                add_row(&table, json_array_get(rows, i), markdown, NULL);
+                add_row(&table, json_array_get(rows, i), markdown, nullptr);
         write_block(writer, text_string(&table));
 }
 
@@ -217,7 +217,7 @@ static BlockWriter find_block_writer(const Node *node) {
         for (size_t i = 0; i < ELEMENTSOF(blocks) && !node_is_text(node); i++)
                 if (streq(blocks[i].role, node->role))
                         return blocks[i].write;
-        return NULL;
+        return nullptr;
 }
 
 static void write_blocks(Writer *writer, size_t start, size_t end) {

@@ -8,7 +8,7 @@ void prose_render(Text *text, const Outline *outline, bool markdown);
 
 /* The rows of the table at an index, each an array of strings, all equally long. A cell that spans several places
  * is in each of them as plain text, and only in the first as Markdown. A few cells can span a vast grid, so the bytes
- * of the places that they only fill come out of *room. If that is used up, the result is NULL. */
+ * of the places that they only fill come out of *room. If that is used up, the result is nullptr. */
 #define TABLE_FILLING_MAX ((size_t) 16 * 1024 * 1024)
 json_t *prose_table(const Outline *outline, size_t index, bool markdown, size_t *room, bool *ret_has_header);
 

@@ -3,7 +3,7 @@
 /* Refs that no walk shows are kept in case their nodes return, until there are this many. */
 #define UNSEEN_MAX 20000
 /* After the walk of a part, most of those are merely elsewhere on the page. */
-#define ELSEWHERE_MAX 200000
+#define ELSEWHERE_MAX 200'000
 /* No honest page script gets this far. */
 #define NODE_MAX (1U << 26)
 
@@ -13,7 +13,7 @@ struct RefTable {
         TAILQ_HEAD(, RefDocument) documents;
 };
 
-RefTable *ref_table_new(void) {
+RefTable *ref_table_new() {
         RefTable *table = NEW(RefTable);
 
         TAILQ_INIT(&table->documents);
@@ -73,14 +73,15 @@ static int compare_number(const void *number, const void *ref) {
 Ref *ref_document_find(const RefDocument *document, unsigned number) {
         Ref **found = document->n_refs
                               ? bsearch(&number, document->refs, document->n_refs, sizeof(Ref *), compare_number)
-                              : NULL;
+                              : nullptr;
 
-        return found ? *found : NULL;
+        return found ? *found : nullptr;
 }
 
 int ref_table_find(Request *request, RefTable *table, const char *text, Ref **ret) {
         const char *digits = startswith(text + (text[0] == '@'), "e");
-        unsigned long number = digits && digits[strspn(digits, "0123456789")] == '\0' ? strtoul(digits, NULL, 10) : 0;
+        unsigned long number =
+                digits && digits[strspn(digits, "0123456789")] == '\0' ? strtoul(digits, nullptr, 10) : 0;
         RefDocument *document;
 
         if (number == 0) {
@@ -120,7 +121,7 @@ static void set_identity(Ref *ref, const Identity *identity) {
 
 static void unbind(Ref *ref) {
         if (ref_of_node(ref->document, ref->node) == ref)
-                ref->document->by_node[ref->node] = NULL;
+                ref->document->by_node[ref->node] = nullptr;
 }
 
 /* Where several refs have come to mean one node, snapshots show the one that they showed last. */
@@ -228,7 +229,7 @@ void ref_table_assign(RefTable *table, RefDocument *document, Node *nodes, size_
                 }
 
         for (size_t i = 0; i < n; i++) {
-                Ref *ref = nodes[i].operable ? ref_of_node(document, nodes[i].number) : NULL;
+                Ref *ref = nodes[i].operable ? ref_of_node(document, nodes[i].number) : nullptr;
 
                 same[i] = ref && (identity_is_equal(&ref->identity, &identities[i]) ||
                                   (judge(table, &crowd, ref, &identities[i]) &&

@@ -34,7 +34,7 @@ struct RefDocument {
         TAILQ_ENTRY(RefDocument) link;
 };
 
-RefTable *ref_table_new(void);
+RefTable *ref_table_new();
 void ref_table_free(RefTable *table);
 
 /* The refs of the frame's present document. Those of documents that are gone are freed on the way, so nothing from
@@ -59,9 +59,9 @@ void ref_rebind(Ref *ref, unsigned node, const Identity *identity);
 Ref *ref_document_find(const RefDocument *document, unsigned number);
 
 static inline Ref *ref_of_node(const RefDocument *document, unsigned node) {
-        return node < document->n_nodes ? document->by_node[node] : NULL;
+        return node < document->n_nodes ? document->by_node[node] : nullptr;
 }
 
 static inline Identity node_identity(const Node *node, uint64_t place) {
-        return (Identity){ node->role, node->name, node->surroundings, place };
+        return (Identity) { node->role, node->name, node->surroundings, place };
 }

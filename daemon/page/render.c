@@ -50,7 +50,7 @@ static void add_folded(Text *text, const char *string) {
         static locale_t locale;
 
         if (!locale)
-                locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) ?: newlocale(LC_CTYPE_MASK, "C", NULL);
+                locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr) ?: newlocale(LC_CTYPE_MASK, "C", nullptr);
         for (const char *end = string + strlen(string); string < end;) {
                 uint32_t c = 0xfffd;
                 size_t n = utf8_decode(string, end - string, &c);
@@ -106,7 +106,7 @@ static void show_matches(const Outline *outline, const char *find, bool *shown) 
 }
 
 void render_outline(Text *text, const Outline *outline, const RenderOptions *options) {
-        _cleanup_free_ bool *found = options->find ? xcalloc(outline->n_nodes, sizeof(bool)) : NULL;
+        _cleanup_free_ bool *found = options->find ? xcalloc(outline->n_nodes, sizeof(bool)) : nullptr;
         _cleanup_free_ unsigned *indents = xcalloc(outline->n_nodes + 1, sizeof(unsigned));
 
         text_add(text, "");

@@ -7,7 +7,7 @@
 #define HEADERS_BYTES_MAX 32768
 #define TOKEN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!#$%&'*+-.^_`|~"
 
-Routes *routes_new(void) {
+Routes *routes_new() {
         Routes *routes = NEW(Routes);
 
         *routes = (Routes){ .rules = json_array(), .headers = json_object(), .credentials = json_object() };
@@ -33,7 +33,7 @@ static json_t *make_interception(const Routes *routes) {
         json_object_foreach(routes->credentials, origin, value)
                 json_array_append_new(origins, json_string(origin));
         if (json_array_size(patterns) + json_array_size(origins) == 0)
-                return NULL;
+                return nullptr;
         return json_pack("{sO sO sb}", "patterns", patterns, "origins", origins, "uncached",
                          json_array_size(patterns) > 0);
 }
@@ -93,7 +93,7 @@ int headers_check(Request *request, json_t *headers) {
 static json_t *for_origin_of(const json_t *table, const char *text) {
         _cleanup_free_ char *origin = url_origin(text);
 
-        return origin ? json_object_get(table, origin) : NULL;
+        return origin ? json_object_get(table, origin) : nullptr;
 }
 
 /* Removes the headers that have one of the others' names, or only those that also have its value. */
@@ -151,7 +151,7 @@ static void mock(const SurfaceEvent *event, const json_t *rule, bool preflight) 
 }
 
 static json_t *find_rule(const Routes *routes, const char *url, const char *method) {
-        json_t *found = NULL;
+        json_t *found = nullptr;
 
         JSON_FOREACH(rule, routes->rules)
                 if (pattern_matches(json_get_text(rule, "url"), url) &&

@@ -11,7 +11,7 @@ struct Routes {
         bool mocked;         /* ever; a page may then run what the caller wrote */
 };
 
-Routes *routes_new(void);
+Routes *routes_new();
 void routes_free(Routes *routes);
 
 /* Tells all tabs of a change to set->routes. */
@@ -24,5 +24,5 @@ void routes_judge_challenge(const Routes *routes, const SurfaceEvent *event);
 
 /* Refuses an object that does not map the names of headers to values that can be sent. */
 int headers_check(Request *request, json_t *headers);
-/* Sets a member of routes->headers or routes->credentials, or with NULL removes it. Takes the value. */
+/* Sets a member of routes->headers or routes->credentials, or with nullptr removes it. Takes the value. */
 int routes_set_for_origin(Request *request, TabSet *set, json_t *table, const char *origin, json_t *value);

@@ -4,13 +4,13 @@ Future *script_send(Tab *tab, Frame *frame, const char *function, const char *fo
         va_list arguments;
 
         va_start(arguments, format);
-        json_t *array = json_vpack_ex(NULL, 0, format, arguments);
+        json_t *array = json_vpack_ex(nullptr, 0, format, arguments);
         va_end(arguments);
         return tab_ops(tab)->call(frame, function, array);
 }
 
 int script_await(Request *request, Frame *frame, usec_t until) {
-        _cleanup_(surface_unrefp) Surface *surface = frame->surface ? surface_ref(frame->surface) : NULL;
+        _cleanup_(surface_unrefp) Surface *surface = frame->surface ? surface_ref(frame->surface) : nullptr;
 
         while (frame->surface && !frame->document) {
                 int r = request_wait(request, &surface->changed, until, "the page to load");
@@ -31,7 +31,7 @@ static int link_child(Request *request, Tab *tab, Frame *frame) {
 
 /* Only those that are there now, since a page can add frames faster than they are linked. */
 int script_link_children(Request *request, Tab *tab, Frame *parent, usec_t until) {
-        _cleanup_free_ Frame **unlinked = NULL;
+        _cleanup_free_ Frame **unlinked = nullptr;
         Frame *frame;
         size_t n = 0;
         int r = 0;
@@ -49,7 +49,7 @@ int script_link_children(Request *request, Tab *tab, Frame *parent, usec_t until
 }
 
 Frame *script_find_child(const Frame *parent, unsigned owner) {
-        Frame *frame = NULL;
+        Frame *frame = nullptr;
 
         if (parent->surface)
                 TAILQ_FOREACH(frame, &parent->surface->frames, surface_link)

@@ -14,7 +14,7 @@ int script_await(Request *request, Frame *frame, usec_t until);
 
 /* Finds out which elements hold the frame's children, as far as it gets until the given time. */
 int script_link_children(Request *request, Tab *tab, Frame *parent, usec_t until);
-/* After that: the child that an element holds, or NULL. */
+/* After that: the child that an element holds, or nullptr. */
 Frame *script_find_child(const Frame *parent, unsigned owner);
 
 /* Whether a failure only means that the document went away, in which case the request is fit to go on. */

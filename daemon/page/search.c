@@ -47,7 +47,7 @@ static size_t find_namesakes(const Outline *outline, const char *role, const cha
 int search_by_role(Request *request, Tab *tab, Element **ret) {
         const char *role = json_get_string(request->params, "role"), *name = json_get_string(request->params, "name");
         _cleanup_free_ char *what = render_label(role ?: "the name", name ?: "", 0);
-        _cleanup_(outline_freep) Outline *outline = NULL;
+        _cleanup_(outline_freep) Outline *outline = nullptr;
         Text candidates = {};
 
         int r = capture(request, tab, &(CaptureOptions){ .number_all = true }, &outline);
@@ -93,9 +93,9 @@ static int take_matches(Request *request, const Query *query, usec_t until, Fram
 }
 
 int element_query(Request *request, Tab *tab, const char *selector, Frame **ret_frame, json_t **ret) {
-        _cleanup_free_ Query *queries = NULL;
-        Frame *frame, *found = NULL;
-        json_t *best = NULL;
+        _cleanup_free_ Query *queries = nullptr;
+        Frame *frame, *found = nullptr;
+        json_t *best = nullptr;
         size_t n = 0;
 
         int r = script_await(request, tab->surface->top, FOREVER);
@@ -109,7 +109,7 @@ int element_query(Request *request, Tab *tab, const char *selector, Frame **ret_
         for (size_t i = 0; i < n && r >= 0 && !json_get_bool(best, "visible"); i++)
                 r = take_matches(request, &queries[i], until, &found, &best);
         if (r >= 0) {
-                *ret_frame = found ? frame_ref(found) : NULL;
+                *ret_frame = found ? frame_ref(found) : nullptr;
                 *ret = json_incref(best);
         }
         for (size_t i = 0; i < n; i++) {
@@ -121,9 +121,9 @@ int element_query(Request *request, Tab *tab, const char *selector, Frame **ret_
 
 int search_by_selector(Request *request, Tab *tab, const char *selector, Element **ret) {
         _cleanup_free_ char *quoted = quote(selector), *what = xasprintf("the selector %s", quoted);
-        _cleanup_(frame_unrefp) Frame *frame = NULL;
+        _cleanup_(frame_unrefp) Frame *frame = nullptr;
         _cleanup_(text_clear) Text candidates = {};
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
         int r = element_query(request, tab, selector, &frame, &result);
         if (r < 0)
@@ -132,7 +132,7 @@ int search_by_selector(Request *request, Tab *tab, const char *selector, Element
         json_t *numbers = json_object_get(result, "numbers");
         size_t n = frame ? json_array_size(numbers) : 0;
         for (size_t i = 0; n > 1 && i < MIN(n, CANDIDATES_MAX) && !json_object_get(request->params, "nth"); i++) {
-                _cleanup_(element_freep) Element *candidate = NULL;
+                _cleanup_(element_freep) Element *candidate = nullptr;
 
                 r = element_describe(request, tab, frame, json_integer_value(json_array_get(numbers, i)), &candidate);
                 if (r < 0)

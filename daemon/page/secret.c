@@ -5,7 +5,7 @@
 #include "page/routes.h"
 
 int secret_release(Request *request, Element *field, const char *name, char **ret) {
-        _cleanup_json_ json_t *recipient = NULL;
+        _cleanup_json_ json_t *recipient = nullptr;
 
         if (field->tab->set->routes->mocked)
                 return request_fail(request, ERROR_POLICY_DENIED,
@@ -23,12 +23,12 @@ int secret_release(Request *request, Element *field, const char *name, char **re
         if (r < 0)
                 return r;
         field->tab->set->used_secret = true;
-        return element_call(request, field, NULL, "expectSecret", "");
+        return element_call(request, field, nullptr, "expectSecret", "");
 }
 
 /* Returns whether the document holds one. Takes the future. */
 static int read_traces(Request *request, Future *future) {
-        _cleanup_json_ json_t *traces = NULL;
+        _cleanup_json_ json_t *traces = nullptr;
 
         int r = future_await(request, future, "the page to say whether it holds a secret", &traces);
         if (r < 0)
@@ -44,7 +44,7 @@ static bool is_within_reach(const Tab *tab, const Tab *from) {
 }
 
 int secret_check_scripts(Request *request, Tab *tab) {
-        _cleanup_free_ Future **questions = NULL;
+        _cleanup_free_ Future **questions = nullptr;
         size_t n = 0;
         int r = 0;
         Frame *frame;

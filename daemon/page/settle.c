@@ -34,7 +34,7 @@ int settle_begin(Request *request, Tab *tab, bool stays) {
 
         int r = stays ? script_await(request, top, FOREVER) : 0;
         if (r > 0)
-                r = script_call(request, tab, top, NULL, "watch", "[b]", true);
+                r = script_call(request, tab, top, nullptr, "watch", "[b]", true);
         return script_lost_document(request, r) ? 0 : r;
 }
 
@@ -110,7 +110,7 @@ static int await_pulse(Request *request, Tab *tab, Future *future, usec_t until,
                 }
                 r = request_wait(request, &tab->surface->changed, until, "the page to settle");
         }
-        future->relay = NULL;
+        future->relay = nullptr;
         if (r < 0)
                 return r;
 
@@ -124,7 +124,7 @@ static int await_pulse(Request *request, Tab *tab, Future *future, usec_t until,
 /* The frame that was acted on is the one to be patient with. */
 static int take_pulse(Request *request, Tab *tab, usec_t patience, Pulse *ret) {
         Frame *top = tab->surface->top,
-              *inner = tab->watch.frame && tab->watch.frame->document ? tab->watch.frame : NULL;
+              *inner = tab->watch.frame && tab->watch.frame->document ? tab->watch.frame : nullptr;
 
         *ret = (Pulse){};
         int r = script_await(request, top, FOREVER);
@@ -148,7 +148,7 @@ int settle_pause(Request *request, Tab *tab, Frame *frame, usec_t patience) {
                 r = request_wait(request, &tab->surface->changed, now() + 20 * MSEC, "the page to load");
         /* A future that is done at once has not looked at the deadline. */
         if (r >= 0 && now() >= request->deadline)
-                r = request_wait(request, NULL, FOREVER, "the page to change");
+                r = request_wait(request, nullptr, FOREVER, "the page to change");
         return MIN(r, 0);
 }
 

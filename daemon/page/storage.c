@@ -11,7 +11,7 @@ void storage_visit_clear(StorageVisit *visit) {
 }
 
 void storage_note_visit(TabSet *set, const char *url) {
-        _cleanup_free_ char *origin = startswith(url, "http") ? url_origin(url) : NULL;
+        _cleanup_free_ char *origin = startswith(url, "http") ? url_origin(url) : nullptr;
 
         if (!origin)
                 return;
@@ -22,7 +22,7 @@ void storage_note_visit(TabSet *set, const char *url) {
 }
 
 static bool shows(const Tab *tab, const char *origin) {
-        const Surface *surface = tab ? tab->surface : NULL;
+        const Surface *surface = tab ? tab->surface : nullptr;
 
         if (!surface || !surface->top->document || surface->top->failure || surface->dialog.type)
                 return false;
@@ -40,7 +40,7 @@ static Frame *find_document(const TabSet *set, const char *origin, bool only_cur
         TAILQ_FOREACH(tab, &set->tabs, set_link)
                 if (!only_current && shows(tab, origin))
                         return tab->surface->top;
-        return NULL;
+        return nullptr;
 }
 
 /* The icon keeps the browser from asking the server for one. */
@@ -59,7 +59,7 @@ static int open_spare(Request *request, StorageVisit *visit) {
                 return r;
         visit->spare->listener = serve_empty;
         visit->spare->interception = json_pack("{s[s] s[] sb}", "patterns", "*", "origins", "workerless", true);
-        return future_await(request, engine->ops->intercept(visit->spare), "the browser to answer", NULL);
+        return future_await(request, engine->ops->intercept(visit->spare), "the browser to answer", nullptr);
 }
 
 static bool has_arrived(const Frame *frame, const char *origin) {
@@ -70,7 +70,7 @@ static bool has_arrived(const Frame *frame, const char *origin) {
 
 static int open_document(Request *request, StorageVisit *visit, const char *origin) {
         _cleanup_free_ char *url = xasprintf("%s/.browseruse-storage", origin);
-        _cleanup_json_ json_t *failure = NULL;
+        _cleanup_json_ json_t *failure = nullptr;
 
         int r = visit->spare ? 0 : open_spare(request, visit);
         if (r < 0 || has_arrived(visit->spare->top, origin))
@@ -87,7 +87,7 @@ static int open_document(Request *request, StorageVisit *visit, const char *orig
 }
 
 static int send_order(Request *request, Engine *engine, Frame *frame, const char *origin, json_t *order, json_t **ret) {
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
         int r = future_await(request, engine->ops->call(frame, "useStorage", json_pack("[sO]", origin, order)),
                              "the page's storage", &result);

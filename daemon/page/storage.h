@@ -17,5 +17,5 @@ void storage_visit_clear(StorageVisit *visit);
 /* Carries out an order of useStorage() in script/storage.js. The result is an array of {name, value, altered}. */
 int storage_use(Request *request, StorageVisit *visit, const char *origin, json_t *order, json_t **ret);
 
-/* Adds the origin of an address, which may be NULL, to those that an export covers. */
+/* Adds the origin of an address, which may be nullptr, to those that an export covers. */
 void storage_note_visit(TabSet *set, const char *url);

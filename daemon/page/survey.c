@@ -45,7 +45,7 @@ static int survey_frames(Request *request, Tab *tab, const Outline *outline, con
         while (json_array_size(all) < outline->n_nodes)
                 json_array_append_new(all, json_null());
         for (Frame **frame = outline->frames; frame < outline->frames + outline->n_frames; frame++) {
-                _cleanup_json_ json_t *answers = NULL;
+                _cleanup_json_ json_t *answers = nullptr;
 
                 int r = survey_frame(request, tab, outline, *frame, function, &answers);
                 if (r >= 0 && are_boxes)
@@ -69,7 +69,7 @@ int survey_boxes(Request *request, Tab *tab, const Outline *outline, json_t **re
 }
 
 int survey_reveal(Request *request, const Element *element, Box *ret) {
-        _cleanup_json_ json_t *boxes = NULL;
+        _cleanup_json_ json_t *boxes = nullptr;
 
         int r = element_call(request, element, &boxes, "revealBox", "");
         if (r >= 0)

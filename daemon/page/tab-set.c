@@ -11,7 +11,7 @@
 #define SAVE_DELAY (250 * MSEC)
 
 int tab_open(Request *request, TabSet *set) {
-        _cleanup_(surface_unrefp) Surface *surface = NULL;
+        _cleanup_(surface_unrefp) Surface *surface = nullptr;
         _cleanup_json_ json_t *open = tab_set_describe(set);
 
         if (json_array_size(open) >= TABS_MAX)
@@ -23,7 +23,7 @@ int tab_open(Request *request, TabSet *set) {
                 return r;
         tab_unref(set->current);
         set->current = tab_ref(tab_new(set, surface));
-        return future_await(request, emulation_send(set->current), "the new tab to take the settings", NULL);
+        return future_await(request, emulation_send(set->current), "the new tab to take the settings", nullptr);
 }
 
 int tab_set_new(Request *request, Engine *engine, const Config *config, bool private, TabSet **ret) {
@@ -74,7 +74,7 @@ void tab_set_save_logins_soon(TabSet *set) {
 
 static void save_logins_if_due(TabSet *set) {
         if (set->save_timer)
-                on_save_timer(NULL, 0, set);
+                on_save_timer(nullptr, 0, set);
 }
 
 json_t *tab_set_release(TabSet *set) {
@@ -98,7 +98,7 @@ static void ask_to_close(TabSet *set) {
                 future_unref(engine_close_tab(set->engine, tab->surface->id));
         if (set->context)
                 future_unref(set->engine->ops->close_context(set->engine, set->context));
-        replace_string(&set->context, NULL);
+        replace_string(&set->context, nullptr);
 }
 
 void tab_set_close(Request *request, TabSet *set) {
@@ -138,7 +138,7 @@ void tab_set_free(TabSet *set) {
 }
 
 int tab_set_send(Request *request, TabSet *set, Future *(*send)(Tab *tab), const char *what) {
-        _cleanup_free_ Future **futures = NULL;
+        _cleanup_free_ Future **futures = nullptr;
         size_t n = 0;
         int r = 0;
         Tab *tab;
@@ -223,7 +223,7 @@ void tab_set_report(TabSet *set, json_t *data) {
         json_object_foreach(set->downloads, key, download)
                 json_array_append(downloads, download);
 
-        storage_note_visit(set, set->current ? set->current->surface->top->url : NULL);
+        storage_note_visit(set, set->current ? set->current->surface->top->url : nullptr);
         report_list(data, "newTabs", tabs);
         report_list(data, "downloads", downloads);
         report_list(data, "errors", errors);

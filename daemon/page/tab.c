@@ -17,7 +17,7 @@
 #define DOWNLOAD_LOG_MAX 200
 
 static void interrupt(Tab *tab) {
-        _cleanup_(request_freep) Request *scratch = request_new(NULL, NULL);
+        _cleanup_(request_freep) Request *scratch = request_new(nullptr, nullptr);
 
         if (tab->request && tab_check_usable(scratch, tab) < 0)
                 request_interrupt(tab->request, scratch->error.code, scratch->error.message);
@@ -57,7 +57,7 @@ static void on_page_error(TabSet *set, const char *text) {
         _cleanup_json_ json_t *plain = passwords_mask_json(set, redact_json(json_text(text))),
                               *masked = mask_json(plain, set->journal->passwords);
 
-        json_array_append_new(set->errors, redact_prefix(json_string_value(masked), 500, NULL));
+        json_array_append_new(set->errors, redact_prefix(json_string_value(masked), 500, nullptr));
 }
 
 static void on_exchange(Tab *tab, const char *id, json_t *facts) {
@@ -88,7 +88,7 @@ static void on_event(void *userdata, const SurfaceEvent *event) {
         case SURFACE_CLOSED:
                 TAILQ_REMOVE(&tab->set->tabs, tab, set_link);
                 interrupt(tab);
-                tab->surface->listener = NULL;
+                tab->surface->listener = nullptr;
                 tab_unref(tab);
                 break;
         case SURFACE_CRASHED:
@@ -171,7 +171,7 @@ void tab_unref(Tab *tab) {
 int tab_close(Request *request, Tab *closing) {
         _cleanup_(tab_unrefp) Tab *tab = tab_ref(closing);
 
-        int r = tab_act(request, tab, engine_close_tab(tab->set->engine, tab->surface->id), NULL);
+        int r = tab_act(request, tab, engine_close_tab(tab->set->engine, tab->surface->id), nullptr);
         while (r >= 0 && tab->surface->engine)
                 r = request_wait(request, &tab->surface->changed, FOREVER, "the tab to close");
         return tab->surface->engine ? r : 0;
@@ -234,9 +234,9 @@ json_t *tab_describe_dialog(const Tab *tab) {
         const Dialog *dialog = &tab->surface->dialog;
 
         if (!dialog->type)
-                return NULL;
+                return nullptr;
         return json_pack("{ss ss ss*}", "type", dialog->type, "message", dialog->message, "defaultText",
-                         streq(dialog->type, "prompt") ? dialog->default_text : NULL);
+                         streq(dialog->type, "prompt") ? dialog->default_text : nullptr);
 }
 
 json_t *tab_describe(const Tab *tab) {
@@ -249,7 +249,7 @@ json_t *tab_describe(const Tab *tab) {
                 index++;
         return json_pack("{ss si ss ss sb so* so*}", "id", tab->id, "index", index, "url", url, "title",
                          tab->title ?: "", "current", tab == tab->set->current, "dialog", tab_describe_dialog(tab),
-                         "refused", json_text(is_refused(tab, &refusal) ? refusal.message : NULL));
+                         "refused", json_text(is_refused(tab, &refusal) ? refusal.message : nullptr));
 }
 
 int tab_act(Request *request, Tab *tab, Future *future, json_t **ret) {

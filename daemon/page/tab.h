@@ -39,14 +39,14 @@ typedef struct Watch {
 typedef struct TabSet {
         Engine *engine;
         const Config *config;
-        char *context; /* the private context that all its tabs are in, or NULL */
+        char *context; /* the private context that all its tabs are in, or nullptr */
         TAILQ_HEAD(, Tab) tabs;
-        Tab *current; /* stays, though closed, until the task chooses another; may be NULL */
+        Tab *current; /* stays, though closed, until the task chooses another; may be nullptr */
         unsigned last_tab_number;
         RefTable *refs;
         Journal *journal;
         Routes *routes;
-        json_t *emulation;    /* see EngineOps.emulate; NULL until the task asks for any */
+        json_t *emulation;    /* see EngineOps.emulate; nullptr until the task asks for any */
         json_t *permissions;  /* the names that it has granted, by origin */
         json_t *origins;      /* the keys are those that it has visited, the latest last */
         json_t *download_log; /* an array of {download, claimed}, the latest last */
@@ -118,7 +118,7 @@ int tab_check_allowed(Request *request, const Tab *tab);
 /* Fails for both, and if it has crashed or shows a dialog. */
 int tab_check_usable(Request *request, const Tab *tab);
 json_t *tab_describe(const Tab *tab);
-/* {type, message, defaultText} of the open dialog, or NULL. */
+/* {type, message, defaultText} of the open dialog, or nullptr. */
 json_t *tab_describe_dialog(const Tab *tab);
 
 /* Takes the future of something that acts on the page, and awaits it. The request's status follows. */

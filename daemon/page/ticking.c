@@ -50,7 +50,7 @@ static bool is_number(Word word) {
 }
 
 #define UNITS                                                                                                          \
-        "ms s m h d k sec min mins hr second minute hour day week month year am pm kb mb gb tb % $ € £ ¥ usd eur " \
+        "ms s m h d k sec min mins hr second minute hour day week month year am pm kb mb gb tb % $ € £ ¥ usd eur "     \
         "gbp chf left new unread more online remaining"
 
 /* $5, 12%, 3m, 1.2k */
@@ -111,7 +111,7 @@ void text_add_steady(Text *text, const char *fragment, size_t n) {
         size_t n_words = 0;
 
         for (const char *p = fragment, *end = fragment + n; p < end;) {
-                const char *space = n_words + 1 < WORDS_MAX ? memchr(p, ' ', end - p) : NULL;
+                const char *space = n_words + 1 < WORDS_MAX ? memchr(p, ' ', end - p) : nullptr;
                 Word word = words[++n_words] = (Word){ p, (space ?: end) - p };
 
                 relative_time |= is_one_of(without_punctuation(word), n_words == 1 ? "ago just now" : "ago just");

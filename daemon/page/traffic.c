@@ -18,7 +18,7 @@ struct Traffic {
         unsigned count;
 };
 
-Traffic *traffic_new(void) {
+Traffic *traffic_new() {
         Traffic *traffic = NEW(Traffic);
 
         traffic->open = json_object();

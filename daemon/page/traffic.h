@@ -7,7 +7,7 @@
 
 typedef struct Traffic Traffic;
 
-Traffic *traffic_new(void);
+Traffic *traffic_new();
 void traffic_free(Traffic *traffic);
 
 /* From here to traffic_calm() every request is the action's own. After that, one that keeps repeating is not. */

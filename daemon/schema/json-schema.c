@@ -4,7 +4,7 @@
 #include "schema/describe.h"
 
 static json_t *schema_of_string(const char *const *values) {
-        json_t *choices = values ? json_array() : NULL;
+        json_t *choices = values ? json_array() : nullptr;
 
         STRV_FOREACH(value, values)
                 json_array_append_new(choices, json_string(value));
@@ -33,7 +33,7 @@ json_t *json_schema_of_param(const Param *param) {
 
         json_set_string(schema, "description", param->summary);
         if (param->fallback)
-                json_object_set_new(schema, "default", json_loads(param->fallback, JSON_DECODE_ANY, NULL));
+                json_object_set_new(schema, "default", json_loads(param->fallback, JSON_DECODE_ANY, nullptr));
         if (param->min != 0 || param->max != 0) {
                 json_object_set_new(schema, "minimum", bound_new(param, param->min));
                 json_object_set_new(schema, "maximum", bound_new(param, param->max));

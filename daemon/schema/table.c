@@ -1,7 +1,6 @@
 #include "schema/schema.h"
 
-#define PARAM(type_, name_, summary_, ...)                                                                             \
-        { .name = name_, .type = PARAM_##type_, .summary = summary_, __VA_ARGS__ }
+#define PARAM(type_, name_, summary_, ...) { .name = name_, .type = PARAM_##type_, .summary = summary_, __VA_ARGS__ }
 
 /* Every command takes a timeout. */
 #define PARAMS_AND_TIMEOUT(default_, ...)                                                                              \
@@ -29,7 +28,7 @@ static const Command *find(const char *name, bool kind) {
         for (size_t i = 0; i < n_commands; i++)
                 if ((commands[i].scope == SCOPE_ACT) == kind && streq(commands[i].name, name))
                         return &commands[i];
-        return NULL;
+        return nullptr;
 }
 
 const Command *command_find(const char *method) {
@@ -44,5 +43,5 @@ const Param *command_find_param(const Command *command, const char *name) {
         for (const Param *param = command->params; param->name; param++)
                 if (streq(param->name, name))
                         return param;
-        return NULL;
+        return nullptr;
 }

@@ -31,7 +31,7 @@ static int fail_unknown_command(Error *error, const char *word, bool kind) {
 
 static int fail_unknown_param(Error *error, const Command *command, const char *word) {
         _cleanup_free_ char *what = xasprintf("%s parameter", command->name);
-        _cleanup_free_ const char **names = NULL;
+        _cleanup_free_ const char **names = nullptr;
         size_t n = 0;
 
         for (const Param *param = command->params;; param++) {
@@ -96,7 +96,7 @@ static int check_param(const Command *command, const Param *param, json_t *param
                                          param->name, param->summary);
                 json_object_del(params, param->name);
                 if (param->fallback)
-                        json_object_set_new(params, param->name, json_loads(param->fallback, JSON_DECODE_ANY, NULL));
+                        json_object_set_new(params, param->name, json_loads(param->fallback, JSON_DECODE_ANY, nullptr));
                 return 0;
         }
 

@@ -87,7 +87,7 @@ static int read_contents(Walk *walk, unsigned depth, json_t *into) {
         int r;
 
         while ((r = sd_bus_message_at_end(walk->message, false)) == 0) {
-                _cleanup_json_ json_t *item = NULL;
+                _cleanup_json_ json_t *item = nullptr;
 
                 r = read_value(walk, depth, &item);
                 if (r < 0)
@@ -102,7 +102,7 @@ static int read_contents(Walk *walk, unsigned depth, json_t *into) {
 
 /* *ret is the caller's to free, also after a failure. */
 static int read_value(Walk *walk, unsigned depth, json_t **ret) {
-        const char *contents = NULL;
+        const char *contents = nullptr;
         char type;
 
         int r = sd_bus_message_peek_type(walk->message, &type, &contents);
@@ -145,7 +145,7 @@ static int explain(int r, const char *what, size_t size_max, Error *error) {
 }
 
 int variant_read(sd_bus_message *message, size_t size_max, Descriptors *descriptors, json_t **ret, Error *error) {
-        _cleanup_json_ json_t *value = NULL;
+        _cleanup_json_ json_t *value = nullptr;
 
         int r = read_value(&(Walk){ message, size_max, descriptors }, 0, &value);
         if (r < 0)
@@ -220,7 +220,7 @@ static int append_variant(Walk *walk, unsigned depth, json_t *value) {
 }
 
 int variant_append(sd_bus_message *message, size_t size_max, json_t *object, Error *error) {
-        int r = append_container(&(Walk){ message, size_max, NULL }, 0, object);
+        int r = append_container(&(Walk){ message, size_max, nullptr }, 0, object);
 
         return r < 0 ? explain(r, "result", size_max, error) : 0;
 }

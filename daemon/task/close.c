@@ -12,7 +12,7 @@ static void keep_tabs(Instance *instance, TabSet *tabs) {
         Engine *engine = instance->browser->engine;
 
         instance->kept_tabs = tab_set_release(tabs);
-        JSON_FOREACH(id, instance->browser->plan.headless ? earlier : NULL)
+        JSON_FOREACH(id, instance->browser->plan.headless ? earlier : nullptr)
                 future_unref(engine_close_tab(engine, json_string_value(id)));
 }
 
@@ -30,7 +30,7 @@ static bool finish_task(Request *request, Instance *instance, Task *removed, boo
                 json_decref(tab_set_release(tabs));
                 return false;
         }
-        if (is_attached(instance) || tabs->context || instance_count_tasks(instance, NULL) > 0) {
+        if (is_attached(instance) || tabs->context || instance_count_tasks(instance, nullptr) > 0) {
                 tab_set_close(request, tabs);
                 return false;
         }
@@ -40,7 +40,7 @@ static bool finish_task(Request *request, Instance *instance, Task *removed, boo
 
 /* Takes the references of the removed tasks. */
 static int close_browser(Request *request, Instance *instance, Task **tasks, size_t n) {
-        _cleanup_(browser_unrefp) Browser *browser = instance->browser ? browser_ref(instance->browser) : NULL;
+        _cleanup_(browser_unrefp) Browser *browser = instance->browser ? browser_ref(instance->browser) : nullptr;
 
         request->status = ACTION_UNKNOWN;
         instance->n_closings++;
@@ -72,7 +72,7 @@ int instance_close_task(Request *request, Instance *instance, Task *task, bool w
 }
 
 int instance_shutdown(Request *request, Instance *instance, bool exiting) {
-        _cleanup_free_ Task **tasks = NULL;
+        _cleanup_free_ Task **tasks = nullptr;
         size_t n = 0;
 
         instance->exiting |= exiting;

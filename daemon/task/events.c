@@ -26,7 +26,7 @@ void event_log_add(EventLog *log, const char *type, json_t *data, const Request 
 
 const Event *event_log_after(const EventLog *log, uint64_t id) {
         if (id >= log->last_id)
-                return NULL;
+                return nullptr;
         for (uint64_t next = MAX(id, log->last_id - EVENTS_KEPT) + 1;; next++)
                 if (log->ring[next % EVENTS_KEPT].data)
                         return &log->ring[next % EVENTS_KEPT];
@@ -40,5 +40,5 @@ void event_listener_remove(EventListener *listener) {
         if (!listener->link.le_prev)
                 return;
         LIST_REMOVE(listener, link);
-        listener->link.le_prev = NULL;
+        listener->link.le_prev = nullptr;
 }

@@ -16,7 +16,7 @@ typedef struct Event {
 typedef struct EventListener EventListener;
 
 struct EventListener {
-        /* The source is the request, or the step of one, that the event is about; it may be NULL. This must not
+        /* The source is the request, or the step of one, that the event is about; it may be nullptr. This must not
          * suspend, nor remove any listener but its own. */
         void (*on_event)(EventListener *listener, const Event *event, const Request *source);
         void *userdata;
@@ -35,7 +35,7 @@ void event_log_clear(EventLog *log);
 /* Takes the data. */
 void event_log_add(EventLog *log, const char *type, json_t *data, const Request *source);
 
-/* The oldest event that is still kept and came after the given one, or NULL. */
+/* The oldest event that is still kept and came after the given one, or nullptr. */
 const Event *event_log_after(const EventLog *log, uint64_t id);
 
 void event_log_listen(EventLog *log, EventListener *listener);

@@ -7,7 +7,7 @@
 #include "task/expiry.h"
 
 int instance_load_config(unsigned port, bool system, Config **ret, Error *error) {
-        _cleanup_(config_freep) Config *config = NULL;
+        _cleanup_(config_freep) Config *config = nullptr;
 
         int r = config_load(port, system, &config, error);
         if (r < 0)
@@ -49,7 +49,7 @@ void instance_free(Instance *instance) {
         TAILQ_FOREACH_SAFE(task, &instance->tasks, instance_link)
                 task_unref(task);
         if (instance->browser)
-                instance->browser->on_state = NULL;
+                instance->browser->on_state = nullptr;
         browser_unref(instance->browser);
         json_decref(instance->kept_tabs);
         event_log_clear(&instance->events);
@@ -107,7 +107,7 @@ void instance_notify(Instance *instance) {
         usec_t timeout = instance->config->idle_timeout;
 
         if (browser) {
-                bool expires = timeout > 0 && browser->plan.headless && instance_count_tasks(instance, NULL) == 0;
+                bool expires = timeout > 0 && browser->plan.headless && instance_count_tasks(instance, nullptr) == 0;
                 browser_set_expiry(browser, expires ? MIN(browser->expiry, now() + timeout) : FOREVER);
         } else
                 reload_release(instance);
@@ -127,7 +127,7 @@ void instance_remove_task(Instance *instance, Task *task, ErrorCode code, const 
 
 static char *describe_work(const Instance *instance) {
         const Browser *browser = instance->browser;
-        size_t n = instance_count_tasks(instance, NULL);
+        size_t n = instance_count_tasks(instance, nullptr);
         const char *plural = n == 1 ? "" : "s";
 
         if (!browser || browser->state != BROWSER_RUNNING)
@@ -147,7 +147,7 @@ static char *describe_work(const Instance *instance) {
 }
 
 char *instance_status(const Instance *instance) {
-        _cleanup_free_ char *work = describe_work(instance), *waiting = reload_describe_waiting(instance, NULL);
+        _cleanup_free_ char *work = describe_work(instance), *waiting = reload_describe_waiting(instance, nullptr);
         Text status = {};
 
         text_add(&status, work);

@@ -24,7 +24,7 @@ struct Instance {
         LIST_HEAD(, Observer) observers;
         sd_event_source *expiry_timer;
         json_t *expired;    /* the keys are the ids of tasks */
-        char *http_token;   /* NULL while HTTP is off */
+        char *http_token;   /* nullptr while HTTP is off */
         char *http_problem; /* why it is, as a clause */
         json_t *tickets;    /* see ticket.h */
         /* Called after the browser or the set of tasks has changed. */
@@ -41,7 +41,7 @@ int instance_find_task(Request *request, Instance *instance, Task **ret);
 
 /* Opens the task that the request names, or one with a new id, and the browser if need be. Fills in the receipt. */
 int instance_start_task(Request *request, Instance *instance, const Wish *wish);
-/* Ends a task, which may be NULL if the browser is to be closed. Fails with BROWSER_BUSY before it does anything. */
+/* Ends a task, which may be nullptr if the browser is to be closed. Fails with BROWSER_BUSY before it does anything. */
 int instance_close_task(Request *request, Instance *instance, Task *task, bool close_browser);
 
 /* Lends the profile to a person in an ordinary window, and waits until that closes. */
@@ -56,7 +56,7 @@ char *instance_status(const Instance *instance);
 /* For the files of this folder. */
 int instance_load_config(unsigned port, bool system, Config **ret, Error *error);
 Task *instance_lookup_task(const Instance *instance, const char *id);
-/* Counts the tasks that have not lost their browser, but for one, which may be NULL. */
+/* Counts the tasks that have not lost their browser, but for one, which may be nullptr. */
 size_t instance_count_tasks(const Instance *instance, const Task *except);
 void instance_notify(Instance *instance);
 /* Takes the task off the list and fails its commands. The list's reference becomes the caller's. */

@@ -60,7 +60,7 @@ void news_follow_tabs(Task *task) {
 }
 
 static int read_title(Request *request, Tab *tab) {
-        _cleanup_json_ json_t *place = NULL;
+        _cleanup_json_ json_t *place = nullptr;
 
         int r = navigate_await_phase(request, tab, LOAD_PARSED, FOREVER);
         return r < 0 || tab_check_usable(request, tab) < 0 ? 0 : capture_place(request, tab, &place);
@@ -75,7 +75,7 @@ static int refresh_title(Request *request, void *userdata) {
 
                 task->reader = request;
                 read_title(request, tab);
-                task->reader = NULL;
+                task->reader = nullptr;
         }
         task->title_is_due = false;
         condition_signal(&task->changed);

@@ -22,17 +22,17 @@ static int run_detached(const char *const *argv, Error *error) {
         posix_spawnattr_setsigdefault(&attributes, &all);
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-        int r = posix_spawnp(&pid, argv[0], NULL, &attributes, (char *const *) argv, environ);
+        int r = posix_spawnp(&pid, argv[0], nullptr, &attributes, (char *const *) argv, environ);
         posix_spawnattr_destroy(&attributes);
         if (r != 0)
                 return error_set(error, ERROR_UNSUPPORTED, "Cannot run %s: %s.", argv[0], strerror(r));
-        waitpid(pid, NULL, 0);
+        waitpid(pid, nullptr, 0);
         return 0;
 }
 
 /* The person's browser must not share the unit's limits or its end, so it gets a unit of its own. */
 static int open_viewer(Task *task, Error *error) {
-        _cleanup_free_ char *link = NULL, *path = NULL;
+        _cleanup_free_ char *link = nullptr, *path = nullptr;
 
         int r = ticket_make_link(task->instance, task->id, &link, error);
         if (r >= 0)

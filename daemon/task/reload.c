@@ -90,14 +90,14 @@ static int load(Request *request, Instance *instance) {
 int reload_config(Request *request, Instance *instance) {
         int r = load(request, instance);
 
-        replace_string(&instance->reloads.failure, r < 0 ? request->error.message : NULL);
+        replace_string(&instance->reloads.failure, r < 0 ? request->error.message : nullptr);
         instance_notify(instance);
         if (r < 0) {
                 error_format(&request->error, request->error.code, "%s The old settings stay.", request->error.message);
                 return r;
         }
 
-        _cleanup_free_ char *waiting = reload_describe_waiting(instance, NULL);
+        _cleanup_free_ char *waiting = reload_describe_waiting(instance, nullptr);
         log_info("Reloaded the configuration. %s", waiting ?: "");
         return 0;
 }
@@ -123,15 +123,15 @@ static bool is_waiting(const Instance *instance, const ConfigKey *key, const cha
         return differs(launch->settings, config->settings, name);
 }
 
-/* Returns the names with commas between them, or NULL. */
+/* Returns the names with commas between them, or nullptr. */
 static char *list_waiting(const Instance *instance, Effect effect, json_t *names) {
-        const BrowserType *type = instance->browser ? instance->browser->plan.type : NULL;
+        const BrowserType *type = instance->browser ? instance->browser->plan.type : nullptr;
         Text list = {};
 
         for (const ConfigKey *key = config_keys; key->name; key++) {
-                const char *section = key->section ?: type ? type->name : NULL;
+                const char *section = key->section ?: type ? type->name : nullptr;
                 _cleanup_free_ char *name =
-                        key->effect == effect && section ? xasprintf("%s.%s", section, key->name) : NULL;
+                        key->effect == effect && section ? xasprintf("%s.%s", section, key->name) : nullptr;
 
                 if (!name || !is_waiting(instance, key, name))
                         continue;

@@ -11,7 +11,7 @@ typedef struct Instance Instance;
 typedef struct Reloads {
         Config **retired;
         size_t n_retired;
-        const Config *launch; /* the retired one that the running browser began with; NULL if that is the current one */
+        const Config *launch; /* the one that the running browser began with, if that is retired */
         char *download_dir;   /* these two are held back for the next browser */
         Strv file_dirs;
         json_t *first_settings; /* that the daemon started with */
@@ -23,7 +23,7 @@ void reloads_clear(Reloads *reloads);
 /* A failure changes no setting. */
 int reload_config(Request *request, Instance *instance);
 
-/* Adds the names of the settings that are not yet in full effect. Returns a sentence about them, or NULL. */
+/* Adds the names of the settings that are not yet in full effect. Returns a sentence about them, or nullptr. */
 char *reload_describe_waiting(const Instance *instance, json_t *names);
 
 /* For when there is no browser. */

@@ -93,14 +93,14 @@ static bool turns_out_gone(Request *request, Browser *browser) {
 
 /* Returns 0 if a browser that was running turns out to be gone, so that another should be tried. */
 static int open_tabs(Request *request, Instance *instance, Task *task, const Wish *wish) {
-        _cleanup_(tab_set_freep) TabSet *tabs = NULL;
+        _cleanup_(tab_set_freep) TabSet *tabs = nullptr;
 
         int r = await_turn(request, instance, wish);
         if (r < 0)
                 return r;
 
         bool reused = instance->browser;
-        _cleanup_(browser_unrefp) Browser *browser = reused ? browser_ref(instance->browser) : NULL;
+        _cleanup_(browser_unrefp) Browser *browser = reused ? browser_ref(instance->browser) : nullptr;
         r = reused ? plan_check_wish(&browser->plan, instance->config, wish, &request->error)
                    : open_browser(request, instance, wish, &browser);
         if (r < 0)
@@ -125,7 +125,7 @@ static int open_tabs(Request *request, Instance *instance, Task *task, const Wis
 }
 
 /* Random, so that an id from before a restart does not name somebody else's task. */
-static char *make_id(void) {
+static char *make_id() {
         return xasprintf("task-%08x", (uint32_t) random_number());
 }
 
@@ -146,7 +146,7 @@ static int make_room(Request *request, Instance *instance, const char *id) {
                                             quoted);
                 } else if (task->ended.code && (streq(task->id, id) || ++n >= TASKS_MAX))
                         discard(instance, task, ERROR_BROWSER_GONE, "The browser has exited.");
-        if (instance_count_tasks(instance, NULL) >= TASKS_MAX)
+        if (instance_count_tasks(instance, nullptr) >= TASKS_MAX)
                 return request_fail(request, ERROR_LIMIT_EXCEEDED,
                                     "The instance already has %d tasks. Close some, or use another port.", TASKS_MAX);
         return 0;
@@ -176,7 +176,7 @@ int instance_start_task(Request *request, Instance *instance, const Wish *wish) 
 
 int instance_login(Request *request, Instance *instance, const Wish *wish) {
         _cleanup_(plan_clear) Plan trial = {};
-        _cleanup_(browser_unrefp) Browser *browser = NULL;
+        _cleanup_(browser_unrefp) Browser *browser = nullptr;
 
         int r = plan_prepare(request, instance->config, wish);
         if (r < 0)
@@ -185,7 +185,7 @@ int instance_login(Request *request, Instance *instance, const Wish *wish) {
         /* An idle browser is not closed for a wish that cannot be met. */
         r = plan_make(instance->config, wish, &trial, &request->error);
         while (r >= 0 && (r = await_rest(request, instance)) >= 0 && instance->browser)
-                r = instance_close_task(request, instance, NULL, true);
+                r = instance_close_task(request, instance, nullptr, true);
         if (r < 0)
                 return r;
         r = open_browser(request, instance, wish, &browser);

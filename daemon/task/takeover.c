@@ -30,14 +30,14 @@ static int act_on_tab(Request *request, TabSet *tabs) {
         tab->request = request;
         int r = person_act(request, tab);
         if (tab->request == request)
-                tab->request = NULL;
+                tab->request = nullptr;
         /* The person sees for themselves that a dialog has opened, or that the page or the tab is gone. */
         return r == -ERROR_DIALOG_OPEN || r == -ERROR_STALE_ELEMENT || !tab->surface->engine ? 0 : r;
 }
 
 /* As a request of the task, so that the task's end interrupts it and waits for it. */
 static void do_next_deed(Takeover *takeover, Fiber *fiber) {
-        _cleanup_(request_freep) Request *request = request_new(NULL, json_array_get(takeover->deeds, 0));
+        _cleanup_(request_freep) Request *request = request_new(nullptr, json_array_get(takeover->deeds, 0));
         Task *task = takeover->task;
 
         json_array_remove(takeover->deeds, 0);
@@ -74,7 +74,7 @@ static int drive(Request *request, void *userdata) {
                 tidy_tabs(task->tabs);
         json_decref(takeover->deeds);
         free(takeover->problem);
-        task->takeover = NULL;
+        task->takeover = nullptr;
         task->last_used = now();
         condition_signal(&task->changed);
         return 0;
@@ -93,7 +93,7 @@ void takeover_begin(Task *task, const void *person) {
 
 void takeover_end(Task *task) {
         if (task->takeover)
-                task->takeover->person = NULL;
+                task->takeover->person = nullptr;
         condition_signal(&task->changed);
 }
 
@@ -113,7 +113,7 @@ static void add_delta(json_t *deed, const json_t *earlier, const char *key) {
 bool takeover_add_deed(Task *task, json_t *deed) {
         json_t *deeds = task->takeover->deeds;
         size_t n = json_array_size(deeds);
-        const json_t *last = n > 0 ? json_array_get(deeds, n - 1) : NULL;
+        const json_t *last = n > 0 ? json_array_get(deeds, n - 1) : nullptr;
 
         if (is_kind(deed, "wheel") && is_kind(last, "wheel")) {
                 add_delta(deed, last, "deltaX");

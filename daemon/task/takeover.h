@@ -7,7 +7,7 @@
 
 struct Takeover {
         Task *task;
-        const void *person; /* any pointer that tells people apart; NULL once they have handed back */
+        const void *person; /* any pointer that tells people apart; nullptr once they have handed back */
         bool ready;         /* the agent's last command has returned */
         json_t *deeds;      /* not yet done */
         char *problem;      /* why the latest one failed, until the person is told */
@@ -37,7 +37,7 @@ struct Handoff {
         Request *waiter; /* interrupted by the answer */
 };
 
-/* Announces the handoff, or with NULL its end. */
+/* Announces the handoff, or with nullptr its end. */
 void handoff_set(Task *task, Handoff *handoff);
 /* Also ends a takeover. Does nothing unless the handoff with this number is open. */
 void handoff_answer(Task *task, unsigned number, HandoffAnswer answer);

@@ -14,7 +14,7 @@ typedef struct Task {
         unsigned n_ref;
         Instance *instance;
         char *id;
-        TabSet *tabs;                 /* NULL while the task is starting, and after it has ended */
+        TabSet *tabs;                 /* nullptr while the task is starting, and after it has ended */
         TAILQ_HEAD(, Request) queue;  /* the first one is running */
         TAILQ_HEAD(, Request) urgent; /* running beside the queue */
         size_t n_queued;

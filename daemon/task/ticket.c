@@ -44,5 +44,5 @@ json_t *ticket_redeem(Instance *instance, const char *code) {
                 json_array_remove(instance->tickets, i);
                 return json_pack("{ss ss*}", "token", instance->http_token, "task", json_get_string(ticket, "task"));
         }
-        return NULL;
+        return nullptr;
 }

@@ -5,8 +5,8 @@
 
 #include "task/instance.h"
 
-/* The link to the viewer, which shows this task first; that may be NULL. */
+/* The link to the viewer, which shows this task first; that may be nullptr. */
 int ticket_make_link(Instance *instance, const char *task_id, char **ret, Error *error);
 
-/* Uses the ticket up, and returns {token, task}, or NULL if it is not good. */
+/* Uses the ticket up, and returns {token, task}, or nullptr if it is not good. */
 json_t *ticket_redeem(Instance *instance, const char *code);

@@ -28,9 +28,9 @@ struct Viewer {
 };
 
 static Task *watched_task(const Viewer *viewer) {
-        Task *task = viewer->task_id ? instance_lookup_task(viewer->instance, viewer->task_id) : NULL;
+        Task *task = viewer->task_id ? instance_lookup_task(viewer->instance, viewer->task_id) : nullptr;
 
-        return task && task->tabs && !task->ended.code ? task : NULL;
+        return task && task->tabs && !task->ended.code ? task : nullptr;
 }
 
 static Tab *choose_tab(const Viewer *viewer, const TabSet *tabs) {
@@ -44,8 +44,8 @@ static void show_tab(Viewer *viewer, Tab *tab) {
                 return;
         future_unref(TAKE_PTR(viewer->place));
         tab_unref(viewer->tab);
-        viewer->tab = tab ? tab_ref(tab) : NULL;
-        spectator_watch(&viewer->spectator, tab ? tab->surface : NULL);
+        viewer->tab = tab ? tab_ref(tab) : nullptr;
+        spectator_watch(&viewer->spectator, tab ? tab->surface : nullptr);
 }
 
 static void follow_title(Viewer *viewer, Tab *tab) {
@@ -56,7 +56,7 @@ static void follow_title(Viewer *viewer, Tab *tab) {
                 news_of_change(viewer->instance);
         }
         future_unref(viewer->place);
-        viewer->place = tab->surface->dialog.type ? NULL : script_send(tab, tab->surface->top, "place", "[]");
+        viewer->place = tab->surface->dialog.type ? nullptr : script_send(tab, tab->surface->top, "place", "[]");
 }
 
 static void refresh(Viewer *viewer) {
@@ -65,7 +65,7 @@ static void refresh(Viewer *viewer) {
         if (task)
                 task->last_used = now();
         viewer->state_due = true;
-        show_tab(viewer, task ? choose_tab(viewer, task->tabs) : NULL);
+        show_tab(viewer, task ? choose_tab(viewer, task->tabs) : nullptr);
         viewer->on_news(viewer->userdata);
 }
 
@@ -120,7 +120,7 @@ void viewer_free(Viewer *viewer) {
                 return;
         event_listener_remove(&viewer->listener);
         hand_back(viewer);
-        show_tab(viewer, NULL);
+        show_tab(viewer, nullptr);
         sd_event_source_disable_unref(viewer->timer);
         json_decref(viewer->state);
         free(viewer->task_id);
@@ -146,7 +146,7 @@ static bool command_task(Viewer *viewer, Task *task, const char *type, json_t *m
 
 bool viewer_receive(Viewer *viewer, json_t *message) {
         const char *type = json_get_string(message, "type"), *id = json_get_string(message, "task");
-        Task *task = id ? instance_lookup_task(viewer->instance, id) : NULL;
+        Task *task = id ? instance_lookup_task(viewer->instance, id) : nullptr;
 
         if (STR_IN_SET(type, "deed", "take", "give", "answer"))
                 return !task || command_task(viewer, task, type, message);
@@ -163,7 +163,7 @@ bool viewer_receive(Viewer *viewer, json_t *message) {
 }
 
 static json_t *label(const char *text) {
-        return redact_prefix(text ?: "", LABEL_MAX, NULL);
+        return redact_prefix(text ?: "", LABEL_MAX, nullptr);
 }
 
 static json_t *describe_tab(const Tab *tab) {
@@ -194,13 +194,13 @@ static json_t *describe_task(const Viewer *viewer, const Task *task) {
                 TAILQ_FOREACH(tab, &task->tabs->tabs, set_link)
                         if (streq(task->id, viewer->task_id) || tab == task->tabs->current)
                                 json_array_append_new(tabs, describe_tab(tab));
-        return json_pack("{ss ss so so*}", "id", task->id, "state", describe_driver(viewer, task), "tabs", tabs,
-                         "handoff",
-                         handoff ? json_pack("{si ss}", "number", handoff->number, "message", handoff->message) : NULL);
+        return json_pack(
+                "{ss ss so so*}", "id", task->id, "state", describe_driver(viewer, task), "tabs", tabs, "handoff",
+                handoff ? json_pack("{si ss}", "number", handoff->number, "message", handoff->message) : nullptr);
 }
 
 static json_t *describe_state(Viewer *viewer) {
-        _cleanup_free_ char *status = instance_status(viewer->instance), *problem = NULL;
+        _cleanup_free_ char *status = instance_status(viewer->instance), *problem = nullptr;
         json_t *tasks = json_array();
         Task *task;
 
@@ -210,22 +210,22 @@ static json_t *describe_state(Viewer *viewer) {
                         problem = TAKE_PTR(task->takeover->problem);
         }
         return json_pack("{ss ss so ss* ss* ss*}", "type", "state", "status", status, "tasks", tasks, "task",
-                         viewer->task_id, "tab", viewer->tab ? viewer->tab->id : NULL, "problem", problem);
+                         viewer->task_id, "tab", viewer->tab ? viewer->tab->id : nullptr, "problem", problem);
 }
 
 static json_t *next_state(Viewer *viewer) {
         if (!TAKE(viewer->state_due, false))
-                return NULL;
+                return nullptr;
 
         _cleanup_json_ json_t *earlier = viewer->state;
         viewer->state = describe_state(viewer);
-        return json_equal(earlier, viewer->state) ? NULL : json_incref(viewer->state);
+        return json_equal(earlier, viewer->state) ? nullptr : json_incref(viewer->state);
 }
 
 /* It must follow the state that names its tab. */
 static json_t *next_picture(Viewer *viewer) {
         if (!viewer->picture_due || viewer->picture_unseen || !viewer->tab || !viewer->tab->surface->picture)
-                return NULL;
+                return nullptr;
         viewer->picture_due = false;
         viewer->picture_unseen = true;
         return json_pack("{ss sO}", "type", "picture", "picture", viewer->tab->surface->picture);
@@ -239,7 +239,7 @@ static json_t *next_steps(Viewer *viewer) {
                 if (streq(event->type, "tool"))
                         json_array_append(steps, event->data);
         }
-        return json_array_size(steps) > 0 ? json_pack("{ss sO}", "type", "steps", "steps", steps) : NULL;
+        return json_array_size(steps) > 0 ? json_pack("{ss sO}", "type", "steps", "steps", steps) : nullptr;
 }
 
 json_t *viewer_next(Viewer *viewer) {

@@ -22,5 +22,5 @@ void viewer_free(Viewer *viewer);
 
 /* Returns false for what no viewer page sends. */
 bool viewer_receive(Viewer *viewer, json_t *message);
-/* The next message for the page, or NULL. */
+/* The next message for the page, or nullptr. */
 json_t *viewer_next(Viewer *viewer);

@@ -42,7 +42,7 @@ typedef struct Lookup {
 static int look_up(Worker *worker, Error *error) {
         Lookup *lookup = worker->userdata;
 
-        int r = getaddrinfo(lookup->host, NULL, &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &lookup->result);
+        int r = getaddrinfo(lookup->host, nullptr, &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &lookup->result);
         return r == 0 ? 0
                       : error_set(error, ERROR_BROWSER_GONE, "Cannot find the host %s: %s.", lookup->host,
                                   gai_strerror(r));
@@ -70,7 +70,7 @@ int dial(Request *request, const WireAddress *address, DialAttempt attempt, void
                         .alpn = "http/1.1",
                 };
 
-                getnameinfo(found->ai_addr, found->ai_addrlen, ip, sizeof(ip), NULL, 0, NI_NUMERICHOST);
+                getnameinfo(found->ai_addr, found->ai_addrlen, ip, sizeof(ip), nullptr, 0, NI_NUMERICHOST);
                 error_clear(&request->error);
                 r = attempt(request, address, &info, ret);
                 if (r != -ERROR_BROWSER_GONE)

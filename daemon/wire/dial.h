@@ -15,5 +15,5 @@ typedef int (*DialAttempt)(Request *request, const WireAddress *address, struct 
                            void *ret);
 int dial(Request *request, const WireAddress *address, DialAttempt attempt, void *ret);
 
-/* For LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER. The credentials may be NULL. */
+/* For LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER. The credentials may be nullptr. */
 int dial_authorize(struct lws *wsi, const char *credentials, void *in, size_t length);

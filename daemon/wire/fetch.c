@@ -20,7 +20,7 @@ static int read_body(struct lws *wsi) {
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length) {
-        Fetch *fetch = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+        Fetch *fetch = wsi ? lws_get_opaque_user_data(wsi) : nullptr;
 
         if (!fetch)
                 return 0;
@@ -37,12 +37,12 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
                 return fetch->body.length > BODY_MAX ? -1 : 0;
         case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
                 text_add(&fetch->failure, in ?: "");
-                __attribute__((fallthrough));
+                [[fallthrough]];
         case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
         case LWS_CALLBACK_WSI_DESTROY:
-                lws_set_opaque_user_data(wsi, NULL);
-                fetch->wsi = NULL;
-                __attribute__((fallthrough));
+                lws_set_opaque_user_data(wsi, nullptr);
+                fetch->wsi = nullptr;
+                [[fallthrough]];
         case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
                 fetch->done = true;
                 condition_signal(&fetch->changed);
@@ -54,7 +54,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
 
 static void fetch_clear(Fetch *fetch) {
         if (fetch->wsi) {
-                lws_set_opaque_user_data(fetch->wsi, NULL);
+                lws_set_opaque_user_data(fetch->wsi, nullptr);
                 lws_set_timeout(fetch->wsi, PENDING_TIMEOUT_KILLED_BY_PARENT, LWS_TO_KILL_SYNC);
         }
         text_clear(&fetch->body);
@@ -82,7 +82,8 @@ static int fetch_from(Request *request, const WireAddress *address, struct lws_c
         if (fetch.status != HTTP_STATUS_OK)
                 return request_fail(request, ERROR_NETWORK_ERROR, "%s answered with HTTP status %u.", info->host,
                                     fetch.status);
-        *(json_t **) ret = fetch.body.length ? json_parse_repairing(fetch.body.data, fetch.body.length, NULL) : NULL;
+        *(json_t **) ret =
+                fetch.body.length ? json_parse_repairing(fetch.body.data, fetch.body.length, nullptr) : nullptr;
         return 0;
 }
 

@@ -64,7 +64,7 @@ static void receive(WebSocket *socket, const char *bytes, size_t n) {
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length) {
-        WebSocket *socket = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+        WebSocket *socket = wsi ? lws_get_opaque_user_data(wsi) : nullptr;
 
         if (!socket)
                 return 0;
@@ -84,11 +84,11 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
                 break;
         case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
                 replace_string(&socket->failure, in);
-                __attribute__((fallthrough));
+                [[fallthrough]];
         case LWS_CALLBACK_CLIENT_CLOSED:
         case LWS_CALLBACK_WSI_DESTROY:
-                lws_set_opaque_user_data(wsi, NULL);
-                socket->wsi = NULL;
+                lws_set_opaque_user_data(wsi, nullptr);
+                socket->wsi = nullptr;
                 wire_lost(&socket->wire);
                 break;
         default:
@@ -128,7 +128,7 @@ static void websocket_free(Wire *wire) {
 
         if (socket->wsi) {
                 flush(socket);
-                lws_set_opaque_user_data(socket->wsi, NULL);
+                lws_set_opaque_user_data(socket->wsi, nullptr);
                 lws_set_timeout(socket->wsi, PENDING_TIMEOUT_KILLED_BY_PARENT, LWS_TO_KILL_SYNC);
         }
         TAILQ_FOREACH_SAFE(outgoing, &socket->out, link)

@@ -31,14 +31,14 @@ static void abandon_all(Wire *wire) {
         wire->closed = true;
         wire->tick = sd_event_source_disable_unref(wire->tick);
         TAILQ_FOREACH_SAFE(pending, &wire->pending, link)
-                finish(wire, pending, NULL);
+                finish(wire, pending, nullptr);
 }
 
 void wire_abandon(Wire *wire, const void *owner) {
         if (wire)
                 TAILQ_FOREACH_SAFE(pending, &wire->pending, link)
                         if (pending->owner == owner)
-                                finish(wire, pending, NULL);
+                                finish(wire, pending, nullptr);
 }
 
 void wire_free(Wire *wire) {
@@ -69,7 +69,7 @@ static int on_tick(sd_event_source *source, uint64_t time, void *userdata) {
         if (TAILQ_EMPTY(&wire->pending) && wire->n_silent_ticks < PROBE_AFTER_SECONDS)
                 return 0;
         if (++wire->n_silent_ticks == PROBE_AFTER_SECONDS)
-                wire_send(wire, json_pack("{ss s{}}", "method", "probe.probe", "params"), NULL, NULL, NULL);
+                wire_send(wire, json_pack("{ss s{}}", "method", "probe.probe", "params"), nullptr, nullptr, nullptr);
         if (wire->n_silent_ticks == WIRE_SILENCE_SECONDS)
                 wire->on_silent(wire->watcher);
         schedule_tick(wire);
@@ -101,7 +101,7 @@ void wire_set_farewell(Wire *wire, json_t *message) {
 }
 
 const Farewell *wire_farewell(const Wire *wire) {
-        return !wire->closed && wire->farewell.bytes.length > 0 ? &wire->farewell : NULL;
+        return !wire->closed && wire->farewell.bytes.length > 0 ? &wire->farewell : nullptr;
 }
 
 static json_t *limit_reply(json_int_t id, const char *format, size_t limit) {
@@ -113,7 +113,7 @@ void wire_send(Wire *wire, json_t *message, const void *owner, WireReply callbac
 
         if (!wire || wire->closed) {
                 if (callback)
-                        callback(userdata, NULL);
+                        callback(userdata, nullptr);
                 return;
         }
 
@@ -143,7 +143,7 @@ static json_int_t peek_id(const char *bytes, size_t n) {
         const char *id = strstr(head, "\"id\":");
         if (!id)
                 log_debug("Dropped an event from the browser that cannot be read.");
-        return id ? strtoll(id + 5, NULL, 10) : 0;
+        return id ? strtoll(id + 5, nullptr, 10) : 0;
 }
 
 static void deliver_reply(Wire *wire, json_t *reply) {

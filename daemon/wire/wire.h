@@ -27,12 +27,12 @@ typedef struct WireAddress {
         unsigned port;
         const char *path; /* with the query */
         bool tls;
-        const char *credentials; /* USER:PASSWORD for basic authentication, or NULL */
+        const char *credentials; /* USER:PASSWORD for basic authentication, or nullptr */
 } WireAddress;
 
 int wire_connect(Request *request, const WireAddress *address, Wire **ret);
 
-/* GETs a small document, which is NULL unless it is JSON. A status other than 200 is NETWORK_ERROR. */
+/* GETs a small document, which is nullptr unless it is JSON. A status other than 200 is NETWORK_ERROR. */
 int wire_fetch(Request *request, const WireAddress *address, json_t **ret);
 
 void wire_free(Wire *wire);
@@ -40,7 +40,7 @@ DEFINE_CLEANUP(Wire *, wire_free)
 
 void wire_set_handlers(Wire *wire, const WireHandlers *handlers, void *userdata);
 
-/* Gets the reply, or NULL if none will come. */
+/* Gets the reply, or nullptr if none will come. */
 typedef void (*WireReply)(void *userdata, json_t *reply);
 
 /* Takes the message and gives it an id. The callback, if any, is called exactly once; at once if the wire is closed.
@@ -62,7 +62,7 @@ typedef struct Farewell {
 
 /* For a browser that does not take the end of the connection for that. Takes the message, which must be short. */
 void wire_set_farewell(Wire *wire, json_t *message);
-/* NULL if there is none. */
+/* nullptr if there is none. */
 const Farewell *wire_farewell(const Wire *wire);
 
 /* A reply that cannot be had arrives as an object with this member, which says why. */

@@ -25,11 +25,11 @@ static char *file_path(const Client *client) {
 }
 
 static sd_bus *open_bus(Client *client) {
-        sd_bus *bus = NULL;
+        sd_bus *bus = nullptr;
 
         if (client->system)
-                return client_connect(client) < 0 ? NULL : sd_bus_ref(client->bus);
-        return sd_bus_open_user(&bus) < 0 ? NULL : bus;
+                return client_connect(client) < 0 ? nullptr : sd_bus_ref(client->bus);
+        return sd_bus_open_user(&bus) < 0 ? nullptr : bus;
 }
 
 /* Where no bus runs, the next one reads the files anyway. */
@@ -37,7 +37,7 @@ static void tell_bus(Client *client) {
         _cleanup_(sd_bus_unrefp) sd_bus *bus = open_bus(client);
 
         if (bus)
-                sd_bus_call_method(bus, BUS_DRIVER, "ReloadConfig", NULL, NULL, NULL);
+                sd_bus_call_method(bus, BUS_DRIVER, "ReloadConfig", nullptr, nullptr, nullptr);
 }
 
 /* The bus undoes the escapes of a desktop file, and then splits the line as a shell would. */
@@ -70,7 +70,7 @@ static char *file_text(const Client *client) {
 }
 
 /* The system bus runs as a user of its own, which must be able to read the file. */
-static void make_system_directories(void) {
+static void make_system_directories() {
         STRV_FOREACH(path, STRV("/usr/local/share", "/usr/local/share/dbus-1", SYSTEM_SERVICES))
                 if (mkdir(path, 0755) == 0)
                         chmod(path, 0755);
@@ -105,7 +105,7 @@ bool activation_is_known(Client *client) {
         _cleanup_free_ char *name = bus_name(client->port);
         _cleanup_(strv_clear) Strv names = {};
 
-        if (!bus || sd_bus_list_names(bus, NULL, &names.items) < 0)
+        if (!bus || sd_bus_list_names(bus, nullptr, &names.items) < 0)
                 return false;
         while (names.items && names.items[names.n])
                 names.n++;

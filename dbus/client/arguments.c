@@ -59,7 +59,7 @@ static const Param *find_option(const Parser *parser, const char *name) {
                 if (streq(kebab, wanted))
                         return param;
         }
-        return NULL;
+        return nullptr;
 }
 
 static int fail_unknown_option(Parser *parser, const char *name) {
@@ -95,7 +95,7 @@ static int read_verb_option(Parser *parser, Option option) {
 static int read_option(Parser *parser, const char *word) {
         const char *equals = strchrnul(word, '=');
         _cleanup_free_ char *name = xstrndup(word, equals - word);
-        Option option = { name, *equals ? equals + 1 : NULL };
+        Option option = { name, *equals ? equals + 1 : nullptr };
         bool *flags[] = { &parser->client->json, &parser->client->system, &parser->arguments->help,
                           &parser->arguments->version };
         int flag = strv_index(STRV("json", "system", "help", "version"), word);
@@ -172,28 +172,28 @@ static bool has_target(const Parser *parser) {
 /* Whether a leading target is left out, because the only operand is needed for the place after it. */
 static bool omits_target(const Parser *parser) {
         const char *const *places = parser->arguments->verb.positional;
-        const Param *following = places && streq(places[0], "target") ? param_find(parser->params, places[1]) : NULL;
+        const Param *following = places && streq(places[0], "target") ? param_find(parser->params, places[1]) : nullptr;
 
         return parser->n_operands == 1 && following && following->required && !is_given(parser, following->name) &&
                !(following->unless && is_given(parser, following->unless)) && !has_target(parser);
 }
 
-/* The parameter that a word fills at a place of the verb, or NULL if the place is to be passed over. */
+/* The parameter that a word fills at a place of the verb, or nullptr if the place is to be passed over. */
 static const Param *param_at(const Parser *parser, const char *const *place, const char *word) {
         const Param *param = param_find(parser->params, *place);
 
         if (streq(*place, "target"))
                 return has_target(parser) || omits_target(parser)
-                               ? NULL
+                               ? nullptr
                                : param_find(parser->params, value_is_ref(word) ? "ref" : "selector");
         if (streq(*place, "toRef") && !value_is_ref(word))
                 return param_find(parser->params, "toSelector");
         if (param->type != PARAM_STRINGS && is_given(parser, *place))
-                return NULL;
+                return nullptr;
 
         /* A mere word is rather a misspelt value than a selector. */
         bool is_target = value_is_ref(word) || strpbrk(word, "#.[:> ");
-        return param->values && !param->required && streq(place[1], "target") && is_target ? NULL : param;
+        return param->values && !param->required && streq(place[1], "target") && is_target ? nullptr : param;
 }
 
 static int place_operands(Parser *parser) {
@@ -224,7 +224,7 @@ static void complete_urls(const Arguments *arguments) {
                 return;
         STRV_FOREACH(name, STRV("url", "origin")) {
                 const char *url = json_get_string(arguments->params, name);
-                _cleanup_free_ char *complete = url ? value_infer_scheme(url) : NULL;
+                _cleanup_free_ char *complete = url ? value_infer_scheme(url) : nullptr;
 
                 if (complete)
                         json_set_string(arguments->params, name, complete);
@@ -235,7 +235,7 @@ static void complete_urls(const Arguments *arguments) {
 static void complete_directories(const Arguments *arguments) {
         STRV_FOREACH(name, STRV("userDataDir", "sourceUserDataDir")) {
                 const char *path = json_get_string(arguments->params, name);
-                _cleanup_free_ char *here = isempty(path) || strchr("/~", path[0]) ? NULL : get_current_dir_name();
+                _cleanup_free_ char *here = isempty(path) || strchr("/~", path[0]) ? nullptr : get_current_dir_name();
 
                 if (here)
                         json_object_set_new(arguments->params, name, json_sprintf("%s/%s", here, path));
@@ -257,8 +257,8 @@ static const char *getenv_or(const char *name, const char *fallback) {
 }
 
 int arguments_parse(Arguments *arguments, Client *client, char **words) {
-        _cleanup_(parser_clear)
-                Parser parser = { arguments, client, getenv_or("BROWSERUSE_PORT", NULL), .next = words };
+        _cleanup_(parser_clear) Parser parser = { arguments, client, getenv_or("BROWSERUSE_PORT", nullptr),
+                                                  .next = words };
 
         arguments->params = json_object();
         client->port = PORT_DEFAULT;

@@ -35,7 +35,7 @@ void client_catch_up(Client *client) {
         int r = client->bus ? 1 : 0;
 
         while (r > 0)
-                r = sd_bus_process(client->bus, NULL);
+                r = sd_bus_process(client->bus, nullptr);
         if (r < 0)
                 client_disconnect(client);
 }
@@ -64,12 +64,12 @@ char *client_options(const Client *client) {
         return xasprintf("%s--port %u", client->system ? "--system " : "", client->port);
 }
 
-char *client_runtime_root(void) {
+char *client_runtime_root() {
         _cleanup_(error_clear) Error error = {};
         struct sockaddr_un address;
 
         if (runtime_socket_address(PORT_DEFAULT, false, &address, &error) < 0)
-                return NULL;
+                return nullptr;
         return xstrdup(dirname(dirname(address.sun_path)));
 }
 
@@ -140,7 +140,7 @@ int client_connect(Client *client) {
 }
 
 static int make_call(Client *client, const char *envelope, sd_bus_message **ret) {
-        _cleanup_free_ char *name = client->system ? bus_name(client->port) : NULL;
+        _cleanup_free_ char *name = client->system ? bus_name(client->port) : nullptr;
 
         int r = sd_bus_message_new_method_call(client->bus, ret, name, BUS_OBJECT, BUS_INTERFACE, "CallWithFiles");
         if (r >= 0)
@@ -184,12 +184,12 @@ static void print_progress(Client *client, const char *type, const json_t *event
 static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
         _cleanup_(descriptors_clear) Descriptors descriptors = {};
         _cleanup_(error_clear) Error problem = {};
-        _cleanup_json_ json_t *event = NULL;
+        _cleanup_json_ json_t *event = nullptr;
         Client *client = userdata;
         const char *type;
 
         if (sd_bus_message_is_signal(message, BUS_INTERFACE, "Progress") > 0 &&
-            sd_bus_message_read(message, "ss", NULL, &type) > 0 &&
+            sd_bus_message_read(message, "ss", nullptr, &type) > 0 &&
             variant_read(message, SIZE_MAX, &descriptors, &event, &problem) >= 0)
                 (client->on_event ?: print_progress)(client, type, event);
         return 0;
@@ -202,17 +202,17 @@ static int on_reply(sd_bus_message *message, void *userdata, sd_bus_error *error
 
 /* Like sd_bus_call(), which would hold back the reports of progress until the end. */
 static int await_reply(Client *client, sd_bus_message *call, sd_bus_error *error, sd_bus_message **ret) {
-        _cleanup_(sd_bus_slot_unrefp) sd_bus_slot *filter = NULL, *pending = NULL;
+        _cleanup_(sd_bus_slot_unrefp) sd_bus_slot *filter = nullptr, *pending = nullptr;
         sd_bus *bus = client->bus;
 
         int r = sd_bus_add_filter(bus, &filter, on_message, client);
         if (r >= 0 && client->follows_steps)
-                r = sd_bus_call_method_async(bus, NULL, sd_bus_message_get_destination(call), BUS_OBJECT, BUS_INTERFACE,
-                                             "Subscribe", NULL, NULL, NULL);
+                r = sd_bus_call_method_async(bus, nullptr, sd_bus_message_get_destination(call), BUS_OBJECT,
+                                             BUS_INTERFACE, "Subscribe", nullptr, nullptr, nullptr);
         if (r >= 0)
                 r = sd_bus_call_async(bus, &pending, call, on_reply, ret, NO_TIMEOUT);
         while (r >= 0 && !*ret) {
-                r = sd_bus_process(bus, NULL);
+                r = sd_bus_process(bus, nullptr);
                 if (r == 0)
                         r = client->on_wait ? client->on_wait(client) : sd_bus_wait(bus, NO_TIMEOUT);
         }
@@ -221,12 +221,12 @@ static int await_reply(Client *client, sd_bus_message *call, sd_bus_error *error
 
 int client_call(Client *client, const char *method, json_t *params, char **reply) {
         _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL, *response = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = nullptr, *response = nullptr;
         _cleanup_json_ json_t *envelope =
                 json_pack("{ss ss sO*}", "id", client->task, "method", method, "params", params);
         /* Escaped, since D-Bus forbids some characters. */
         _cleanup_free_ char *text = json_dumps(envelope, JSON_COMPACT | JSON_ENSURE_ASCII);
-        const char *answer = NULL;
+        const char *answer = nullptr;
 
         if (!text)
                 return client_fail(client, ERROR_INVALID_PARAMS, "The task's id is not valid UTF-8.");
@@ -263,7 +263,7 @@ bool reply_is_ok(const char *reply) {
 }
 
 bool reply_is_refusal(const char *reply, ErrorCode code) {
-        _cleanup_json_ json_t *envelope = reply_is_ok(reply) ? NULL : json_loads(reply, 0, NULL);
+        _cleanup_json_ json_t *envelope = reply_is_ok(reply) ? nullptr : json_loads(reply, 0, nullptr);
         const json_t *error = json_object_get(envelope, "error");
 
         return streq(json_get_string(error, "code"), error_code_name(code)) &&

@@ -55,8 +55,8 @@ int client_connect(Client *client);
 /* The options that name this instance, for a command line in a message. */
 char *client_options(const Client *client);
 
-/* The directory that holds those of the user's instances, or NULL if its name is too long for their sockets. */
-char *client_runtime_root(void);
+/* The directory that holds those of the user's instances, or nullptr if its name is too long for their sockets. */
+char *client_runtime_root();
 
 /* Connects to the private socket without ever waiting, and returns the descriptor. BROWSER_BUSY means that so many
  * callers have given up on the instance that its backlog is full. */

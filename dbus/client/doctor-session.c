@@ -30,7 +30,7 @@ static bool is_listening(const char *path) {
 /* One on another host, as ssh forwards it, is taken on trust. */
 static bool x11_answers(const char *display) {
         const char *number = startswith(startswith(display, "unix") ?: display, ":");
-        _cleanup_free_ char *path = xasprintf("@/tmp/.X11-unix/X%ld", strtol(number ?: "", NULL, 10));
+        _cleanup_free_ char *path = xasprintf("@/tmp/.X11-unix/X%ld", strtol(number ?: "", nullptr, 10));
 
         return !number || is_listening(path) || is_listening(path + 1);
 }
@@ -44,7 +44,7 @@ static bool wayland_answers(const char *display) {
 /* That of the manager where there is a unit, since that is where the daemon looks. */
 static json_t *display_variables(Doctor *doctor) {
         if (doctor->client->system)
-                return NULL;
+                return nullptr;
         if (doctor->service)
                 return unit_environment(doctor->client);
 
@@ -108,7 +108,7 @@ static void report_bus(Doctor *doctor) {
 }
 
 static void check_session_bus(Doctor *doctor) {
-        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
+        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = nullptr;
         const char *name;
 
         int r = sd_bus_open_user(&bus);
@@ -141,7 +141,7 @@ void doctor_check_bus(Doctor *doctor) {
 static void check_unit(Doctor *doctor, const json_t *unit) {
         const char *name = json_get_text(unit, "Id"), *load = json_get_text(unit, "LoadState");
         const char *state = json_get_text(unit, "ActiveState"), *scope = doctor->client->system ? "" : " --user";
-        _cleanup_free_ char *fix = NULL;
+        _cleanup_free_ char *fix = nullptr;
 
         if (!streq(load, "loaded")) {
                 fix = xasprintf("Run: systemctl%s %s %s", scope, streq(load, "masked") ? "unmask" : "status", name);

@@ -27,10 +27,10 @@ static void check_by_daemon(Doctor *doctor) {
                 setenv("XDG_CONFIG_HOME", "/nonexistent", true);
 
         int r = program_run(client,
-                            &(Run){ STRV(program, "--check", "--port", port, client->system ? "--system" : NULL),
+                            &(Run){ STRV(program, "--check", "--port", port, client->system ? "--system" : nullptr),
                                     .drops_stderr = true },
                             &output);
-        doctor->checkup = r == 0 ? json_loads(text_string(&output), 0, NULL) : NULL;
+        doctor->checkup = r == 0 ? json_loads(text_string(&output), 0, nullptr) : nullptr;
         if (r < 0)
                 found_problem(doctor->findings, "daemon", "Install browseruse again.", "%s", client->error.message);
         else if (!doctor->checkup)
@@ -45,7 +45,7 @@ static bool is_in_state(const Doctor *doctor, const char *state) {
 
 static void check_instance(Doctor *doctor) {
         Client *client = doctor->client;
-        _cleanup_free_ char *fix = xasprintf("Run: %s server restart", doctor->command), *directory = NULL;
+        _cleanup_free_ char *fix = xasprintf("Run: %s server restart", doctor->command), *directory = nullptr;
         const char *problem = json_get_string(doctor->instance, "problem");
         struct sockaddr_un address;
 
@@ -140,8 +140,8 @@ static int conclude(Client *client, json_t *findings, char **reply) {
 
 int doctor_run(Client *client, const Verb *verb, json_t *params, char **reply) {
         _cleanup_free_ char *options = client_options(client);
-        _cleanup_(doctor_clear)
-                Doctor doctor = { client, xasprintf("browserusectl %s", options), .findings = json_array() };
+        _cleanup_(doctor_clear) Doctor doctor = { client, xasprintf("browserusectl %s", options),
+                                                  .findings = json_array() };
 
         if (client->host)
                 return client_fail(client, ERROR_UNSUPPORTED,

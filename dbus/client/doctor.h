@@ -13,7 +13,7 @@ typedef struct Doctor {
         char *command;    /* browserusectl, with the options for this instance */
         json_t *findings; /* see base/findings.h */
         json_t *checkup;  /* see browser/checkup.h */
-        json_t *instance; /* see client/probe.h; NULL if the bus does not tell */
+        json_t *instance; /* see client/probe.h; nullptr if the bus does not tell */
         json_t *service, *socket;
 } Doctor;
 

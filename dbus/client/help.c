@@ -24,7 +24,7 @@ const HelpRow help_general_options[] = {
         {},
 };
 
-const char *const help_headings[] = { "Verbs", "Tasks and pages", "Acting", "The instance", NULL };
+const char *const help_headings[] = { "Verbs", "Tasks and pages", "Acting", "The instance", nullptr };
 
 #define TERM_WIDTH 28
 #define LINE_WIDTH 100
@@ -80,7 +80,7 @@ static void print_summary(const Verb *verb) {
         print_row(line, verb->summary);
 }
 
-static void print_verbs(void) {
+static void print_verbs() {
         Verb verb;
 
         for (const char *const *heading = help_headings; *heading; heading++) {
@@ -91,7 +91,7 @@ static void print_verbs(void) {
         }
 }
 
-static void print_profile_verbs(void) {
+static void print_profile_verbs() {
         Verb verb;
 
         puts("Verbs for profiles:");
@@ -150,7 +150,7 @@ int help_explain(const char *subject, Error *error) {
         Verb verb;
 
         if (!subject || streq(subject, "act"))
-                help_print(NULL);
+                help_print(nullptr);
         else if (streq(subject, "profile"))
                 print_profile_verbs();
         else if (verb_find(subject, &verb, error) >= 0)

@@ -2,7 +2,7 @@
 
 #include "client/verb.h"
 
-/* Explains a verb, or with NULL the program. */
+/* Explains a verb, or with nullptr the program. */
 void help_print(const Verb *verb);
 /* The same by name, which may also be the first of two words. */
 int help_explain(const char *subject, Error *error);
@@ -14,7 +14,7 @@ typedef struct HelpRow {
 } HelpRow;
 
 extern const HelpRow help_general_options[]; /* up to one without a term */
-extern const char *const help_headings[];    /* up to NULL */
+extern const char *const help_headings[];    /* up to nullptr */
 
 const char *help_heading(const Verb *verb);
 char *help_synopsis(const Verb *verb);

@@ -84,14 +84,14 @@ static bool outwait_rival(Client *client, const char *directory) {
         usec_t until = now() + READY_TIMEOUT_MS * MSEC;
 
         while (client_connect(client) < 0 && is_port_locked(directory) && now() < until)
-                poll(NULL, 0, RIVAL_INTERVAL_MS);
+                poll(nullptr, 0, RIVAL_INTERVAL_MS);
         error_clear(&client->error);
         client->error = TAKE(earlier, (Error){});
         return client->bus;
 }
 
 static int launch_for_user(Client *client) {
-        _cleanup_free_ char *directory = NULL;
+        _cleanup_free_ char *directory = nullptr;
 
         int r = runtime_directory(client->port, false, &directory, &client->error);
         if (r < 0)
@@ -115,7 +115,7 @@ static int launch_for_user(Client *client) {
 /* A ping has the bus start an activatable instance, for which the caller need not be root. Root asks systemd, which
  * unlike the bus tells at once of a failure, and why. */
 static int ping(Client *client, sd_bus_error *error) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = nullptr;
         _cleanup_free_ char *name = bus_name(client->port);
 
         /* The bridge at the far end of ssh would answer Peer.Ping, and reading properties subscribes to all events. */
@@ -123,7 +123,7 @@ static int ping(Client *client, sd_bus_error *error) {
                                                "org.freedesktop.DBus.Introspectable", "Introspect");
         if (r >= 0)
                 r = sd_bus_message_set_auto_start(call, client->host || geteuid() != 0);
-        return r < 0 ? r : sd_bus_call(client->bus, call, 0, error, NULL);
+        return r < 0 ? r : sd_bus_call(client->bus, call, 0, error, nullptr);
 }
 
 static int launch_for_system(Client *client) {

@@ -39,7 +39,7 @@ static void add_instance(Text *out, const json_t *instance) {
 }
 
 int list_run(Client *client, const Verb *verb, json_t *params, char **reply) {
-        _cleanup_json_ json_t *instances = NULL;
+        _cleanup_json_ json_t *instances = nullptr;
         _cleanup_(text_clear) Text out = {};
 
         int r = probe_all(client, &instances);

@@ -9,8 +9,8 @@
 #define EXIT_NO_INSTANCE 3
 
 static void print_reply(const Client *client, const char *reply) {
-        _cleanup_free_ char *copy = client->json ? NULL : xstrdup(reply);
-        _cleanup_json_ json_t *envelope = copy ? json_parse_repairing(copy, strlen(copy), NULL) : NULL;
+        _cleanup_free_ char *copy = client->json ? nullptr : xstrdup(reply);
+        _cleanup_json_ json_t *envelope = copy ? json_parse_repairing(copy, strlen(copy), nullptr) : nullptr;
         _cleanup_(text_clear) Text out = {}, complaint = {};
 
         if (client->json) {
@@ -34,7 +34,7 @@ static int run(Client *client, char **words, char **reply) {
         if (r < 0)
                 return r;
         if (arguments.help)
-                help_print(verb->name ? verb : NULL);
+                help_print(verb->name ? verb : nullptr);
         else if (arguments.version)
                 puts("browserusectl " VERSION);
         else if (!verb->name)
@@ -46,7 +46,7 @@ static int run(Client *client, char **words, char **reply) {
 
 int main(int argc, char **argv) {
         _cleanup_(client_clear) Client client = {};
-        _cleanup_free_ char *reply = NULL;
+        _cleanup_free_ char *reply = nullptr;
 
         json_set_alloc_funcs(xmalloc, free);
 

@@ -7,7 +7,7 @@
 #include "client/print.h"
 
 /* In base64 this is 5 MB, the most that models commonly take. */
-#define IMAGE_BYTES_MAX 3750000
+#define IMAGE_BYTES_MAX 3'750'000
 
 static void add_base64(Text *out, const unsigned char *bytes, size_t n) {
         static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

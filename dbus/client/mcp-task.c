@@ -14,7 +14,7 @@ static const char lost_notice[] = "The browser was closed or the task lay unused
 
 /* Some clients start their servers in /, which is nobody's project. */
 static bool is_project_file(const char *path) {
-        _cleanup_free_ char *here = realpath(".", NULL);
+        _cleanup_free_ char *here = realpath(".", nullptr);
 
         return here && !streq(here, "/") && path_is_within(path, here) && !strstr(path + strlen(here), "/.");
 }
@@ -24,7 +24,7 @@ static int hand_over_files(Client *client, json_t *params) {
         _cleanup_json_ json_t *files = json_array(), *others = json_array();
 
         JSON_FOREACH(given, json_object_get(params, "paths")) {
-                _cleanup_free_ char *path = realpath(json_string_value(given), NULL);
+                _cleanup_free_ char *path = realpath(json_string_value(given), nullptr);
 
                 if (!path || !is_project_file(path))
                         json_array_append_new(others, path ? json_text(path) : json_incref(given));
@@ -95,7 +95,7 @@ static int call(McpTask *task, const char *tool, json_t *arguments, char **reply
 
 json_t *mcp_task_call(McpTask *task, const char *tool, json_t *arguments) {
         Client *client = task->client;
-        _cleanup_free_ char *reply = NULL;
+        _cleanup_free_ char *reply = nullptr;
         bool was_lost = false;
 
         int r = prepare(task, tool, arguments);
@@ -105,20 +105,20 @@ json_t *mcp_task_call(McpTask *task, const char *tool, json_t *arguments) {
                 r = call(task, tool, arguments, &reply, &was_lost);
 
         _cleanup_json_ json_t *envelope =
-                r < 0 ? client_failure(client) : json_parse_repairing(reply, strlen(reply), NULL);
+                r < 0 ? client_failure(client) : json_parse_repairing(reply, strlen(reply), nullptr);
         /* The daemon cancels the call of a caller that leaves, and no other. */
         if (client->outcome_unknown)
                 client_disconnect(client);
         was_lost |= json_get_bool(json_object_get(envelope, "data"), "opened");
 
-        json_t *result = mcp_result_new(client, tool, arguments, envelope, was_lost ? lost_notice : NULL);
+        json_t *result = mcp_result_new(client, tool, arguments, envelope, was_lost ? lost_notice : nullptr);
         client_reset(client);
         return result;
 }
 
 void mcp_task_close(McpTask *task) {
         _cleanup_json_ json_t *params = json_pack("{si}", "timeoutMs", CLOSE_TIMEOUT_MS);
-        _cleanup_free_ char *reply = NULL;
+        _cleanup_free_ char *reply = nullptr;
 
         if (task->attempted)
                 client_call(task->client, "close", params, &reply);

@@ -5,18 +5,18 @@
 
 static const char *const usual_tools[] = {
         "snapshot",          "act",     "batch",      "evaluate",  "read",    "screenshot",
-        "get_browser_state", "new_tab", "switch_tab", "close_tab", "handoff", NULL,
+        "get_browser_state", "new_tab", "switch_tab", "close_tab", "handoff", nullptr,
 };
 
 /* They stand for descriptors, which a model has none of. */
-static const char *const unusable_params[] = { "fd", "files", NULL };
+static const char *const unusable_params[] = { "fd", "files", nullptr };
 
 /* The usual list leaves them out, though they work. */
-static const char *const rare_params[] = { "refs", "depth", "settle", "quality", "clip", "index", NULL };
+static const char *const rare_params[] = { "refs", "depth", "settle", "quality", "clip", "index", nullptr };
 
 /* The same, but for act. */
-static const char *const act_only_params[] = { "role",     "name",           "nth", "x", "y", "waitUntil",
-                                               "expectJs", "expectSelector", NULL };
+static const char *const act_only_params[] = { "role",     "name",           "nth",  "x", "y", "waitUntil",
+                                               "expectJs", "expectSelector", nullptr };
 
 /* The server looks after its task, and the instance is not one client's to manage. */
 static bool is_offered(const Command *command, bool all) {
@@ -76,14 +76,14 @@ static json_t *tool_of_command(const Command *command, bool all) {
         return tool_new(command->name, command->summary, properties, required);
 }
 
-/* What the parameter means to each kind that takes it, if there is only one or they disagree; else NULL. */
+/* What the parameter means to each kind that takes it, if there is only one or they disagree; else nullptr. */
 static char *describe_by_kind(const Param *param) {
         _cleanup_(text_clear) Text text = {};
         size_t n_kinds = 0;
         bool same = true;
 
         for (const Command *kind = commands; kind < commands + n_commands; kind++) {
-                const Param *own = kind->scope == SCOPE_ACT ? command_find_param(kind, param->name) : NULL;
+                const Param *own = kind->scope == SCOPE_ACT ? command_find_param(kind, param->name) : nullptr;
 
                 if (own && streq(own->summary, param->summary) && n_kinds++ > 0)
                         continue;
@@ -91,7 +91,7 @@ static char *describe_by_kind(const Param *param) {
                         text_printf(&text, "%s%s: %s", text.length ? ". " : "", kind->name, own->summary);
                 same &= !own || streq(own->summary, param->summary);
         }
-        return !same || n_kinds == 1 ? text_take(&text) : NULL;
+        return !same || n_kinds == 1 ? text_take(&text) : nullptr;
 }
 
 static json_t *act_property_new(const Param *param) {

@@ -30,7 +30,7 @@ typedef struct Server {
 
         TAILQ_HEAD(, RpcCall) waiting; /* calls of tools */
         size_t n_waiting;
-        RpcCall *running; /* NULL once it is cancelled */
+        RpcCall *running; /* nullptr once it is cancelled */
         json_int_t n_reports;
         char *last_report;
         usec_t next_report;
@@ -51,10 +51,10 @@ static void server_clear(Server *server) {
 }
 
 static json_t *progress_token(const Server *server) {
-        const json_t *meta = server->running ? json_object_get(server->running->params, "_meta") : NULL;
+        const json_t *meta = server->running ? json_object_get(server->running->params, "_meta") : nullptr;
         json_t *token = json_object_get(meta, "progressToken");
 
-        return json_is_string(token) || json_is_number(token) ? token : NULL;
+        return json_is_string(token) || json_is_number(token) ? token : nullptr;
 }
 
 static void report(Server *server) {
@@ -90,7 +90,7 @@ static json_t *greet(Server *server, const json_t *params) {
 static json_t *arguments_of(const RpcCall *call) {
         json_t *arguments = json_object_get(call->params, "arguments");
 
-        return json_is_null(arguments) ? NULL : arguments;
+        return json_is_null(arguments) ? nullptr : arguments;
 }
 
 /* Takes the call, unless it is refused. */
@@ -106,13 +106,13 @@ static void enqueue(Server *server, RpcCall **call) {
         else {
                 TAILQ_INSERT_TAIL(&server->waiting, *call, link);
                 server->n_waiting++;
-                *call = NULL;
+                *call = nullptr;
         }
 }
 
 static void cancel(Server *server, const json_t *id) {
         if (server->running && json_equal(server->running->id, id))
-                server->running = NULL;
+                server->running = nullptr;
         TAILQ_FOREACH_SAFE(call, &server->waiting, link)
                 if (json_equal(call->id, id))
                         rpc_call_free(dequeue(server, call));
@@ -191,14 +191,14 @@ static void serve(Server *server) {
         }
 }
 
-static int catch_signals(void) {
+static int catch_signals() {
         sigset_t mask;
 
         sigemptyset(&mask);
         sigaddset(&mask, SIGTERM);
         sigaddset(&mask, SIGINT);
         sigaddset(&mask, SIGHUP);
-        sigprocmask(SIG_BLOCK, &mask, NULL);
+        sigprocmask(SIG_BLOCK, &mask, nullptr);
         signal(SIGPIPE, SIG_IGN);
         return signalfd(-1, &mask, SFD_CLOEXEC);
 }
@@ -225,8 +225,8 @@ int mcp_run(Client *client, const Verb *verb, json_t *params, char **reply) {
         client->on_event = on_event;
         client->on_wait = on_wait;
         serve(&server);
-        client->on_wait = NULL;
+        client->on_wait = nullptr;
         mcp_task_close(&server.task);
-        client->task = client->userdata = NULL;
+        client->task = client->userdata = nullptr;
         return 0;
 }

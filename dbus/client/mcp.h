@@ -25,6 +25,6 @@ const char *mcp_tool_explain_absence(const char *name);
 json_t *mcp_task_call(McpTask *task, const char *tool, json_t *arguments);
 void mcp_task_close(McpTask *task);
 
-/* Puts the envelope of a call into words and pictures. The notice, which may be NULL, comes first. */
+/* Puts the envelope of a call into words and pictures. The notice, which may be nullptr, comes first. */
 json_t *mcp_result_new(const Client *client, const char *tool, json_t *arguments, const json_t *envelope,
                        const char *notice);

@@ -17,7 +17,7 @@ static int copy_out(Client *client, int from, const char *path) {
 }
 
 static void report_path(const char *path, char **reply) {
-        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, NULL);
+        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, nullptr);
 
         json_set_string(json_object_get(envelope, "data"), "path", path);
         free(*reply);

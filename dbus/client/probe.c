@@ -61,12 +61,12 @@ static void find_privately(Probe *probe) {
 }
 
 static void find_on_bus(Probe *probe) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = nullptr;
         _cleanup_free_ char *name = bus_name(probe->client.port);
         uint32_t pid = 0;
 
-        probe->present = sd_bus_call_method(probe->client.bus, BUS_DRIVER, "GetConnectionUnixProcessID", NULL, &reply,
-                                            "s", name) >= 0 &&
+        probe->present = sd_bus_call_method(probe->client.bus, BUS_DRIVER, "GetConnectionUnixProcessID", nullptr,
+                                            &reply, "s", name) >= 0 &&
                          sd_bus_message_read(reply, "u", &pid) >= 0;
         probe->pid = (pid_t) pid;
 }
@@ -91,8 +91,8 @@ static int on_answer(sd_bus_message *message, void *userdata, sd_bus_error *erro
 }
 
 static void ask(const Client *client, const char *envelope, Question *question) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL;
-        _cleanup_free_ char *name = client->system ? bus_name(client->port) : NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = nullptr;
+        _cleanup_free_ char *name = client->system ? bus_name(client->port) : nullptr;
 
         if (sd_bus_message_new_method_call(client->bus, &call, name, BUS_OBJECT, BUS_INTERFACE, "Call") >= 0 &&
             sd_bus_message_set_auto_start(call, false) >= 0 && sd_bus_message_append(call, "s", envelope) >= 0)
@@ -107,7 +107,7 @@ static bool is_pending(const Probes *probes) {
 }
 
 static void ask_all(Probes *probes) {
-        _cleanup_(sd_event_unrefp) sd_event *event = NULL;
+        _cleanup_(sd_event_unrefp) sd_event *event = nullptr;
         usec_t until = now() + ANSWER_TIMEOUT;
 
         if (sd_event_new(&event) < 0)
@@ -127,13 +127,13 @@ static void ask_all(Probes *probes) {
 }
 
 static json_t *data_of(const Question *question) {
-        const char *text = NULL;
+        const char *text = nullptr;
 
-        if (!question->answer || sd_bus_message_is_method_error(question->answer, NULL) > 0 ||
+        if (!question->answer || sd_bus_message_is_method_error(question->answer, nullptr) > 0 ||
             sd_bus_message_read(question->answer, "s", &text) <= 0)
-                return NULL;
+                return nullptr;
 
-        _cleanup_json_ json_t *envelope = json_loads(text, 0, NULL);
+        _cleanup_json_ json_t *envelope = json_loads(text, 0, nullptr);
         return json_incref(json_object_get(envelope, "data"));
 }
 
@@ -163,7 +163,8 @@ static int describe_all(Client *client, Probes *probes, json_t **ret) {
 
         ask_all(probes);
         for (const Probe *probe = probes->items; probe < probes->items + probes->n; probe++) {
-                const sd_bus_error *error = probe->tasks.answer ? sd_bus_message_get_error(probe->tasks.answer) : NULL;
+                const sd_bus_error *error =
+                        probe->tasks.answer ? sd_bus_message_get_error(probe->tasks.answer) : nullptr;
 
                 if (sd_bus_error_has_name(error, SD_BUS_ERROR_ACCESS_DENIED))
                         return client_explain(client, error, 0);
@@ -189,7 +190,7 @@ static void consider(Client *client, const char *word, Probes *probes) {
 
 static void find_all_privately(Client *client, Probes *probes) {
         _cleanup_free_ char *root = client_runtime_root();
-        DIR *directory = root ? opendir(root) : NULL;
+        DIR *directory = root ? opendir(root) : nullptr;
 
         if (!directory)
                 return;
@@ -204,7 +205,7 @@ static int find_all_on_bus(Client *client, Probes *probes) {
         int r = client_connect(client);
         if (r < 0)
                 return r;
-        r = sd_bus_list_names(client->bus, &names.items, NULL);
+        r = sd_bus_list_names(client->bus, &names.items, nullptr);
         if (r < 0)
                 return client_fail(client, ERROR_NO_INSTANCE, "Cannot list the names on the bus: %s.", strerror(-r));
         for (; names.items && names.items[names.n]; names.n++)
@@ -230,7 +231,7 @@ int probe_all(Client *client, json_t **ret) {
 
 int probe_one(Client *client, json_t **ret) {
         _cleanup_(probes_clear) Probes probes = {};
-        _cleanup_json_ json_t *instances = NULL;
+        _cleanup_json_ json_t *instances = nullptr;
 
         int r = client->system ? client_connect(client) : 0;
         if (r < 0)

@@ -10,8 +10,8 @@
 
 #include "client/print.h"
 
-char *program_daemon_path(void) {
-        _cleanup_free_ char *self = realpath("/proc/self/exe", NULL);
+char *program_daemon_path() {
+        _cleanup_free_ char *self = realpath("/proc/self/exe", nullptr);
 
         return self ? xasprintf("%s/browserused", dirname(self)) : xstrdup("browserused");
 }
@@ -48,7 +48,7 @@ int program_detach(Client *client, const char *const *argv, const char *log_path
 }
 
 static void read_lines(FILE *file, bool echoes, Text *output) {
-        _cleanup_free_ char *line = NULL;
+        _cleanup_free_ char *line = nullptr;
 
         for (size_t size = 0; getline(&line, &size, file) > 0;)
                 if (echoes)

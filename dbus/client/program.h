@@ -7,7 +7,7 @@
 #include "client/client.h"
 
 /* The browserused that lies beside this program. */
-char *program_daemon_path(void);
+char *program_daemon_path();
 
 /* Starts a program that outlives this one. Its output replaces the file at log_path. */
 int program_detach(Client *client, const char *const *argv, const char *log_path, pid_t *ret);

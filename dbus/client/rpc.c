@@ -67,7 +67,7 @@ void rpc_call_free(RpcCall *call) {
 }
 
 static json_t *unknown_id(const Rpc *rpc) {
-        return rpc->omits_unknown_id ? NULL : json_null();
+        return rpc->omits_unknown_id ? nullptr : json_null();
 }
 
 static void receive(Rpc *rpc, RpcLine *line, const json_t *message) {
@@ -97,7 +97,7 @@ static void end_line(Rpc *rpc) {
         if (!is_too_long && strspn(text_string(&text), " \t\r") == text.length)
                 return;
 
-        json_t *content = is_too_long ? NULL : json_parse_repairing(text.data, text.length, NULL);
+        json_t *content = is_too_long ? nullptr : json_parse_repairing(text.data, text.length, nullptr);
         size_t n = json_array_size(content);
         _cleanup_(line_unrefp) RpcLine *line = NEW(RpcLine);
 

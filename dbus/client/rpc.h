@@ -20,7 +20,7 @@ typedef struct RpcLine RpcLine;
 
 typedef struct RpcCall {
         const char *method;
-        json_t *id; /* NULL in a notification */
+        json_t *id; /* nullptr in a notification */
         json_t *params;
         RpcLine *line;
         TAILQ_ENTRY(RpcCall) link; /* for whoever keeps it */

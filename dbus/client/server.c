@@ -16,7 +16,7 @@
 /* As TimeoutStopSec in the unit. */
 #define STOP_TIMEOUT_MS 30000
 #define LINES_DEFAULT 100
-#define LINES_MAX 1000000
+#define LINES_MAX 1'000'000
 
 const Param server_params[] = {
         { "action", PARAM_STRING, "What to do with the instance", .required = true,
@@ -44,12 +44,12 @@ static bool has_ended(int process, int patience_ms) {
 /* The daemon closes its browser gracefully, which keeps the logins. SIGCONT goes first, since a late one would hang
  * a sanitized build's leak check. */
 static int terminate(Client *client, int process) {
-        syscall(SYS_pidfd_send_signal, process, SIGCONT, NULL, 0);
-        if (syscall(SYS_pidfd_send_signal, process, SIGTERM, NULL, 0) < 0 && !has_ended(process, 0))
+        syscall(SYS_pidfd_send_signal, process, SIGCONT, nullptr, 0);
+        if (syscall(SYS_pidfd_send_signal, process, SIGTERM, nullptr, 0) < 0 && !has_ended(process, 0))
                 return client_fail(client, ERROR_ACTION_FAILED, "Cannot stop instance %u: %m.", client->port);
         if (has_ended(process, STOP_TIMEOUT_MS))
                 return 0;
-        syscall(SYS_pidfd_send_signal, process, SIGKILL, NULL, 0);
+        syscall(SYS_pidfd_send_signal, process, SIGKILL, nullptr, 0);
         return has_ended(process, STOP_TIMEOUT_MS)
                        ? 0
                        : client_fail(client, ERROR_TIMEOUT, "Instance %u outlives SIGKILL. Check its disks.",
@@ -81,7 +81,7 @@ static int restart(Client *client, json_t *params, json_t *data) {
 }
 
 static int status(Client *client, json_t *params, json_t *data) {
-        _cleanup_json_ json_t *instance = NULL, *unit = NULL;
+        _cleanup_json_ json_t *instance = nullptr, *unit = nullptr;
 
         int r = probe_one(client, &instance);
         if (r >= 0)
@@ -111,7 +111,7 @@ static int status(Client *client, json_t *params, json_t *data) {
 
 /* Returns whether there is a unit. */
 static int switch_unit(Client *client, const char *action) {
-        _cleanup_json_ json_t *unit = NULL;
+        _cleanup_json_ json_t *unit = nullptr;
 
         int r = client->host ? fail_remote(client, action) : unit_query(client, "service", &unit);
         return r < 0 || !unit ? r : unit_control(client, action);
@@ -146,9 +146,9 @@ static int disable(Client *client, json_t *params, json_t *data) {
 
 /* The journal has the log, unless the daemon was spawned: it runs outside its unit, or has left a file and no unit. */
 static int choose_reader(Client *client, Strv *argv) {
-        _cleanup_free_ char *root = client->system ? NULL : client_runtime_root();
-        _cleanup_free_ char *file = root ? xasprintf("%s/%u/" LAUNCH_LOG, root, client->port) : NULL;
-        _cleanup_json_ json_t *unit = NULL;
+        _cleanup_free_ char *root = client->system ? nullptr : client_runtime_root();
+        _cleanup_free_ char *file = root ? xasprintf("%s/%u/" LAUNCH_LOG, root, client->port) : nullptr;
+        _cleanup_json_ json_t *unit = nullptr;
 
         int r = unit_query(client, "service", &unit);
         if (r < 0)
@@ -219,7 +219,7 @@ int server_run(Client *client, const Verb *verb, json_t *params, char **reply) {
 
         /* Unlike the signal that systemd sends, the call tells whether the files were good. */
         if (streq(action, "reload"))
-                return client_call(client, "reload_config", NULL, reply);
+                return client_call(client, "reload_config", nullptr, reply);
         for (size_t i = 0; i < ELEMENTSOF(actions); i++)
                 if (streq(action, actions[i].name)) {
                         int r = actions[i].run(client, params, data);

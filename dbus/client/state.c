@@ -40,7 +40,7 @@ int state_load(Client *client, const char *path, json_t *params) {
 }
 
 int state_save(Client *client, const char *path, char **reply) {
-        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, NULL);
+        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, nullptr);
         json_t *data = json_object_get(envelope, "data");
         _cleanup_json_ json_t *state = json_incref(json_object_get(data, "state"));
         bool to_file = path && !streq(path, "-");

@@ -7,5 +7,6 @@
 /* Reads a file, or with "-" stdin, into the parameter state. */
 int state_load(Client *client, const char *path, json_t *params);
 
-/* Saves the state in a successful reply, and makes the reply say so. With NULL or "-", it becomes the bare result. */
+/* Saves the state in a successful reply, and makes the reply say so. With no path or "-", it becomes the
+ * bare result. */
 int state_save(Client *client, const char *path, char **reply);

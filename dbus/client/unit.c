@@ -65,14 +65,15 @@ int unit_query(Client *client, const char *suffix, json_t **ret) {
                                            "systemd does not answer: %s", text_string(&output));
 
         _cleanup_json_ json_t *properties = parse_assignments(output.data);
-        *ret = STR_IN_SET(json_get_text(properties, "LoadState"), "", "not-found") ? NULL : TAKE_PTR(properties);
+        *ret = STR_IN_SET(json_get_text(properties, "LoadState"), "", "not-found") ? nullptr : TAKE_PTR(properties);
         return 0;
 }
 
 json_t *unit_environment(Client *client) {
         _cleanup_(text_clear) Text output = {};
 
-        return systemctl(client, STRV("show-environment"), NULL, &output) == 0 ? parse_assignments(output.data) : NULL;
+        return systemctl(client, STRV("show-environment"), nullptr, &output) == 0 ? parse_assignments(output.data)
+                                                                                  : nullptr;
 }
 
 int unit_control(Client *client, const char *verb) {

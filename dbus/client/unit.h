@@ -9,11 +9,11 @@ char *unit_name(const Client *client, const char *suffix);
 
 bool unit_has_manager(const Client *client);
 
-/* Gives the properties of the "service" or the "socket", as systemctl shows them. They are NULL where there is no
+/* Gives the properties of the "service" or the "socket", as systemctl shows them. They are nullptr where there is no
  * manager or it does not know the unit. */
 int unit_query(Client *client, const char *suffix, json_t **ret);
 
-/* The variables that the manager gives its services, or NULL. */
+/* The variables that the manager gives its services, or nullptr. */
 json_t *unit_environment(Client *client);
 
 /* Has systemctl start, stop, reload, enable or disable the service. Returns 1, or 0 if there is none. */

@@ -10,14 +10,14 @@
 static json_t *parse_boolean(const char *word) {
         if (STR_IN_SET(word, "true", "yes", "on", "accept"))
                 return json_true();
-        return STR_IN_SET(word, "false", "no", "off", "dismiss") ? json_false() : NULL;
+        return STR_IN_SET(word, "false", "no", "off", "dismiss") ? json_false() : nullptr;
 }
 
 static json_t *parse_number(const char *word) {
         char *end;
         double number = strtod(word, &end);
 
-        return end > word && !*end ? json_real(number) : NULL;
+        return end > word && !*end ? json_real(number) : nullptr;
 }
 
 static json_t *parse_json(const char *word) {
@@ -29,7 +29,7 @@ static json_t *parse_json(const char *word) {
                         text.length += n;
         else
                 text_add(&text, word);
-        return json_parse_repairing(text.data, text.length, NULL);
+        return json_parse_repairing(text.data, text.length, nullptr);
 }
 
 static json_t *parse(const Param *param, const char *word, const char **ret_expected) {

@@ -62,7 +62,7 @@ static int hand_over_files(Client *client, json_t *params) {
 /* Takes the option out of the parameters. A picture is in the format that its name says. */
 static char *take_output(const Command *command, json_t *params) {
         char *path = xstrdup(json_get_string(params, "output"));
-        const char *extension = path ? strrchr(path, '.') : NULL;
+        const char *extension = path ? strrchr(path, '.') : nullptr;
 
         json_object_del(params, "output");
         if (streq(command->name, "screenshot") && extension &&
@@ -111,9 +111,9 @@ static int run_login(Client *client, const Verb *verb, json_t *params, char **re
 /* Takes a member out of a good reply, for a script to use bare. With --json, or after a failure, the reply stays. */
 static char *take_member(const Client *client, char **reply, const char *key) {
         if (client->json || !reply_is_ok(*reply))
-                return NULL;
+                return nullptr;
 
-        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, NULL);
+        _cleanup_json_ json_t *envelope = json_loads(*reply, 0, nullptr);
         free(TAKE_PTR(*reply));
         return xstrdup(json_get_text(json_object_get(envelope, "data"), key));
 }
@@ -121,7 +121,7 @@ static char *take_member(const Client *client, char **reply, const char *key) {
 /* The daemon is asked, since only it knows whether the port is its own. */
 static int run_token(Client *client, const Verb *verb, json_t *params, char **reply) {
         int r = run_launching(client, verb, params, reply);
-        _cleanup_free_ char *token = r < 0 ? NULL : take_member(client, reply, "token");
+        _cleanup_free_ char *token = r < 0 ? nullptr : take_member(client, reply, "token");
 
         if (token)
                 puts(token);
@@ -130,7 +130,7 @@ static int run_token(Client *client, const Verb *verb, json_t *params, char **re
 
 static int run_view(Client *client, const Verb *verb, json_t *params, char **reply) {
         int r = run_launching(client, verb, params, reply);
-        _cleanup_free_ char *link = r < 0 ? NULL : take_member(client, reply, "url");
+        _cleanup_free_ char *link = r < 0 ? nullptr : take_member(client, reply, "url");
 
         if (link) {
                 view_open(client, link);
@@ -142,7 +142,7 @@ static int run_view(Client *client, const Verb *verb, json_t *params, char **rep
 static int run_storage(Client *client, const Verb *verb, json_t *params, char **reply) {
         const char *action = json_get_string(params, "action");
         bool imports = streq(action, "import"), exports = streq(action, "export");
-        _cleanup_free_ char *path = imports || exports ? xstrdup(json_get_string(params, "key")) : NULL;
+        _cleanup_free_ char *path = imports || exports ? xstrdup(json_get_string(params, "key")) : nullptr;
 
         if (path)
                 json_object_del(params, "key");
@@ -278,9 +278,8 @@ bool verb_at(size_t index, Verb *ret) {
         }
 
         const Command *command = &commands[index - ELEMENTSOF(own_verbs)];
-        *ret =
-                (Verb){ command->name, command->summary, command->positional, command->params,
-                        NULL,          command,          run_command };
+        *ret = (Verb){ command->name, command->summary, command->positional, command->params,
+                       nullptr,       command,          run_command };
         for (size_t i = 0; i < ELEMENTSOF(adapted); i++)
                 if (streq(command->name, adapted[i].method)) {
                         ret->name = adapted[i].name;
@@ -319,7 +318,7 @@ const Param *param_find(const Param *params, const char *name) {
         for (; params && params->name; params++)
                 if (streq(params->name, name))
                         return params;
-        return NULL;
+        return nullptr;
 }
 
 static void add_params(Param **list, size_t *n, const Param *params) {
@@ -333,7 +332,7 @@ static void add_params(Param **list, size_t *n, const Param *params) {
 }
 
 Param *verb_params(const Verb *verb) {
-        Param *list = NULL;
+        Param *list = nullptr;
         size_t n = 0;
 
         *ARRAY_APPEND(list, n) = (Param){};

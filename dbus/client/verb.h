@@ -12,9 +12,9 @@ struct Verb {
         const char *name;
         const char *summary;
         const char *const *positional;
-        const Param *params;         /* up to one without a name; may be NULL */
+        const Param *params;         /* up to one without a name; may be nullptr */
         const char *const *borrowed; /* the commands whose parameters it also takes */
-        const Command *command;      /* NULL for the client's own */
+        const Command *command;      /* nullptr for the client's own */
 
         /* Returns 0 with an envelope to print in *reply, or without one if it has done its own printing. */
         int (*run)(Client *client, const Verb *verb, json_t *params, char **reply);
@@ -27,7 +27,7 @@ bool verb_at(size_t index, Verb *ret);
 int verb_find(const char *word, Verb *ret, Error *error);
 
 /* All that it takes, own and borrowed, in a new list that ends with a parameter without a name. */
-Param *verb_params(const Verb *verb) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] Param *verb_params(const Verb *verb);
 const Param *param_find(const Param *params, const char *name);
 
 /* Opens a file for the next call, and adds its {name, fd} to a list. */

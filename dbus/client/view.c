@@ -7,7 +7,7 @@
 #include "config/runtime.h"
 
 static int open_by_file(Client *client, const char *link) {
-        _cleanup_free_ char *directory = NULL, *path = NULL;
+        _cleanup_free_ char *directory = nullptr, *path = nullptr;
 
         int r = runtime_directory(client->port, false, &directory, &client->error);
         if (r >= 0)

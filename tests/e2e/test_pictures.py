@@ -66,7 +66,8 @@ def test_labels_mark_the_picture_and_leave_the_page_alone(task, pages):
     task.snapshot(pages.add(f"""<!doctype html>{block("Top", "#fff", 50, 50, "button")}
         {block("Covered", "#fff", 50, 200, "button")}{block("Below", "#fff", 50, 2000, "button")}
         <div style='position: fixed; left: 0; top: 180px; width: 200px; height: 100px; background: #fff'></div>
-        <iframe src={frame} style='position: absolute; left: 300px; top: 100px; border: 0'></iframe>"""), waitUntil="load")
+        <iframe src={frame} style='position: absolute; left: 300px; top: 100px; border: 0'></iframe>"""),
+                  waitUntil="load")
     task.js("changes = 0; new MutationObserver(() => changes++).observe(document, "
             "{subtree: true, childList: true, attributes: true})")
 

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 static json_t *literal(const char *text) {
-        json_t *value = json_loads(text, 0, NULL);
+        json_t *value = json_loads(text, 0, nullptr);
 
         require(value);
         return value;
@@ -23,7 +23,7 @@ static Future *press(Frame *frame) {
 }
 
 static Future *intercept(Surface *surface) {
-        json_t *wanted = surface->interception ? NULL : literal("{\"patterns\": [\"a?\"], \"uncached\": true}");
+        json_t *wanted = surface->interception ? nullptr : literal("{\"patterns\": [\"a?\"], \"uncached\": true}");
 
         json_decref(surface->interception);
         surface->interception = wanted;
@@ -54,10 +54,10 @@ static Future *begin(const char *name, Frame *frame) {
         ON("navigate", ops->navigate(surface, "https://a.test/"));
         ON("reload", ops->reload(surface));
         ON("call", ops->call(frame, "walk", json_array()));
-        ON("evaluate", ops->evaluate(frame, "1", NULL));
-        ON("cookies", ops->get_cookies(engine, NULL));
+        ON("evaluate", ops->evaluate(frame, "1", nullptr));
+        ON("cookies", ops->get_cookies(engine, nullptr));
         ON("screenshot", ops->screenshot(surface, &(Shot){}));
-        ON("dialog", ops->answer_dialog(surface, true, NULL));
+        ON("dialog", ops->answer_dialog(surface, true, nullptr));
         ON("close", ops->try_closing(engine, surface->id));
         ON("press", press(frame));
         ON("grip", ops->input(frame, &(InputEvent){ .type = INPUT_DOWN, .buttons = 1, .unaimed = true }, 1));
@@ -71,7 +71,7 @@ static Future *begin(const char *name, Frame *frame) {
 
 /* Takes the future. */
 static int await(Request *request, Future *future, json_t **ret) {
-        _cleanup_json_ json_t *value = NULL;
+        _cleanup_json_ json_t *value = nullptr;
 
         int r = future_await(request, future, "the browser", &value);
         require(json_is_clean(value));
@@ -81,35 +81,35 @@ static int await(Request *request, Future *future, json_t **ret) {
 }
 
 static int uncover_roots(Request *request, const EngineOps *ops, Frame *frame) {
-        _cleanup_json_ json_t *roots = NULL;
+        _cleanup_json_ json_t *roots = nullptr;
 
         int r = await(request, ops->find_roots(frame), &roots);
         return r < 0 ? r : ops->expose_roots(request, frame, roots);
 }
 
 static int list_listeners(Request *request, const EngineOps *ops, Frame *frame) {
-        _cleanup_json_ json_t *handle = NULL;
+        _cleanup_json_ json_t *handle = nullptr;
 
         int r = ops->share_node(request, frame, 1, &handle);
-        return r < 0 ? r : await(request, ops->list_listeners(frame, handle), NULL);
+        return r < 0 ? r : await(request, ops->list_listeners(frame, handle), nullptr);
 }
 
 static int upload(Request *request, const EngineOps *ops, Frame *frame) {
         _cleanup_(surface_unrefp) Surface *surface = surface_ref(frame->surface);
-        _cleanup_json_ json_t *chooser = NULL, *paths = literal("[\"/file\"]");
+        _cleanup_json_ json_t *chooser = nullptr, *paths = literal("[\"/file\"]");
 
         int r = await(request, ops->catch_chooser(surface, true), &chooser);
         if (r >= 0 && chooser)
-                r = await(request, ops->answer_chooser(surface, chooser, paths), NULL);
+                r = await(request, ops->answer_chooser(surface, chooser, paths), nullptr);
         return r < 0 ? r : ops->set_files(request, frame, 1, paths);
 }
 
 int errand_run(Request *request, const char *name, Frame *frame, Surface **ret_opened) {
         Engine *engine = frame->surface->engine;
         const EngineOps *ops = engine->ops;
-        _cleanup_free_ char *context = NULL;
+        _cleanup_free_ char *context = nullptr;
 
-        ON("open", ops->open_tab(request, engine, NULL, ret_opened));
+        ON("open", ops->open_tab(request, engine, nullptr, ret_opened));
         ON("context", ops->open_context(request, engine, &context));
         ON("back", ops->traverse(request, frame->surface, -1));
         ON("link", frame->parent ? ops->link_frame(request, frame) : 0);
@@ -117,5 +117,5 @@ int errand_run(Request *request, const char *name, Frame *frame, Surface **ret_o
         ON("listeners", list_listeners(request, ops, frame));
         ON("upload", upload(request, ops, frame));
         ON("release", (ops->release_tab(frame->surface), 0));
-        return await(request, begin(name, frame), NULL);
+        return await(request, begin(name, frame), nullptr);
 }

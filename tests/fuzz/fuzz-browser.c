@@ -26,7 +26,7 @@ static char *download_dir;
 static unsigned n_running, n_gone;
 static json_t *downloaded;
 
-void fuzz_set_up(void) {
+void fuzz_set_up() {
         require(loop_open() >= 0);
         free(scratch_write("downloads/taken.txt", "", 0));
         download_dir = xasprintf("%s/downloads", scratch_directory());
@@ -36,7 +36,7 @@ void fuzz_set_up(void) {
 void __real_download_end(Engine *owner, const char *id, const char *file);
 void __wrap_download_end(Engine *owner, const char *id, const char *file);
 void __wrap_download_end(Engine *owner, const char *id, const char *file) {
-        _cleanup_free_ char *ours = file ? scratch_write("downloads/.incoming/file", "", 0) : NULL;
+        _cleanup_free_ char *ours = file ? scratch_write("downloads/.incoming/file", "", 0) : nullptr;
         _cleanup_json_ json_t *facts = json_incref(json_object_get(json_object_get(owner->downloads, id), "facts"));
 
         __real_download_end(owner, id, ours);
@@ -100,7 +100,7 @@ static bool allows(const void *policy, const char *url) {
 }
 
 /* What engine.h promises to those who read the model. */
-static void check_model(void) {
+static void check_model() {
         Surface *surface;
         Frame *frame;
 
@@ -117,14 +117,14 @@ static void check_model(void) {
 
 static int run_errand(Request *request, void *userdata) {
         _cleanup_free_ char *name = userdata;
-        _cleanup_(surface_unrefp) Surface *opened = NULL;
+        _cleanup_(surface_unrefp) Surface *opened = nullptr;
         char *id = name;
 
         strsep(&id, " ");
 
         Frame *found = engine_find_frame(engine, id ?: "T1");
-        _cleanup_(frame_unrefp) Frame *frame = found ? frame_ref(found) : NULL;
-        _cleanup_(surface_unrefp) Surface *surface = found ? surface_ref(found->surface) : NULL;
+        _cleanup_(frame_unrefp) Frame *frame = found ? frame_ref(found) : nullptr;
+        _cleanup_(surface_unrefp) Surface *surface = found ? surface_ref(found->surface) : nullptr;
         int r = frame ? errand_run(request, name, frame, &opened) : 0;
 
         require(r >= 0 || (r == -(int) request->error.code && text_is_clean(request->error.message)));
@@ -143,11 +143,11 @@ static int connect_and_open(Request *request, void *protocol) {
                                         .proxy_user = "user",
                                         .proxy_password = "password",
                                         .on_gone = on_gone };
-        _cleanup_(surface_unrefp) Surface *surface = NULL;
+        _cleanup_(surface_unrefp) Surface *surface = nullptr;
 
         require((streq(protocol, "bidi") ? engine_new_bidi : engine_new_cdp)(request, stand_in_new(), &options,
                                                                              &engine) >= 0);
-        require(engine->ops->open_tab(request, engine, NULL, &surface) >= 0);
+        require(engine->ops->open_tab(request, engine, nullptr, &surface) >= 0);
         follow(surface);
         return 0;
 }
@@ -165,10 +165,10 @@ static void start(char *protocol) {
 }
 
 /* Whatever was said, nobody is left waiting once the browser is gone. */
-static void finish(void) {
+static void finish() {
         stand_in_hang_up();
         require(n_running == 0 && TAKE(n_gone, 0) == 1 && TAILQ_EMPTY(&engine->surfaces));
-        spectator_watch(&spectator, NULL);
+        spectator_watch(&spectator, nullptr);
         engine_unref(TAKE_PTR(engine));
         JSON_FOREACH(path, downloaded)
                 remove(json_string_value(path));
@@ -184,8 +184,8 @@ static bool has_huge_number(const char *text) {
 /* The repair gives clean text, and changes nothing in JSON that was clean. */
 static void check_repair(const char *message) {
         _cleanup_free_ char *copy = xstrdup(message);
-        _cleanup_json_ json_t *strict = json_loads(message, JSON_DECODE_ANY, NULL);
-        _cleanup_json_ json_t *repaired = json_parse_repairing(copy, strlen(copy), NULL);
+        _cleanup_json_ json_t *strict = json_loads(message, JSON_DECODE_ANY, nullptr);
+        _cleanup_json_ json_t *repaired = json_parse_repairing(copy, strlen(copy), nullptr);
 
         require(json_is_clean(repaired) && (repaired || !strict));
         require(!strict || json_equal(strict, repaired) || !json_is_clean(strict) || has_huge_number(message));

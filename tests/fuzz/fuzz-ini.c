@@ -3,7 +3,7 @@
 #include "config/rules.h"
 #include "fuzz.h"
 
-void fuzz_set_up(void) {
+void fuzz_set_up() {
         setenv("XDG_CONFIG_HOME", scratch_directory(), true);
         setenv("HOME", "/home/user", true);
 }
@@ -11,7 +11,7 @@ void fuzz_set_up(void) {
 static Config *load(const char *bytes, size_t n) {
         _cleanup_free_ char *path = scratch_write("browseruse/browseruse.conf", bytes, n);
         _cleanup_(error_clear) Error error = {};
-        Config *config = NULL;
+        Config *config = nullptr;
 
         int r = config_load(10049, false, &config, &error);
         require_explained(r, &error);

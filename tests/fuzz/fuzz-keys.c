@@ -3,7 +3,7 @@
 #include "fuzz.h"
 #include "page/keys.h"
 
-void fuzz_set_up(void) {
+void fuzz_set_up() {
 }
 
 /* Keys go up in the opposite order, and nothing stays held. */

@@ -12,13 +12,13 @@
 #define COMPARED_MAX 6
 #define _cleanup_outline_ _cleanup_(outline_freep)
 
-void fuzz_set_up(void) {
+void fuzz_set_up() {
 }
 
 static Outline *parse(const char *records) {
         Outline *outline = outline_new();
 
-        outline->nodes = outline_parse(outline, NULL, records, &outline->n_nodes);
+        outline->nodes = outline_parse(outline, nullptr, records, &outline->n_nodes);
         for (size_t i = 0; i < outline->n_nodes; i++)
                 outline->nodes[i].ref = outline->nodes[i].number;
         return outline;

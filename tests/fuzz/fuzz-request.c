@@ -18,7 +18,7 @@
 static sd_bus *bus;
 
 /* A message needs a connection, and one with descriptors a peer that has agreed to them. Nothing is sent. */
-void fuzz_set_up(void) {
+void fuzz_set_up() {
         static const char agreement[] = "DATA\r\nOK 0123456789abcdef0123456789abcdef\r\nAGREE_UNIX_FD\r\n";
         int fds[2];
 
@@ -27,7 +27,7 @@ void fuzz_set_up(void) {
         require(write(fds[1], agreement, strlen(agreement)) > 0 && sd_bus_can_send(bus, 'h') > 0);
 }
 
-static sd_bus_message *new_message(void) {
+static sd_bus_message *new_message() {
         sd_bus_message *message;
 
         require(sd_bus_message_new_signal(bus, &message, "/", "a.b", "C") >= 0);
@@ -54,10 +54,11 @@ static bool append_basic(sd_bus_message *message, char type, const char *word) {
         if (type == 'h')
                 return sd_bus_message_append(message, signature, STDERR_FILENO) >= 0;
         if (type == 'd')
-                return sd_bus_message_append(message, signature, strtod(word, NULL)) >= 0;
+                return sd_bus_message_append(message, signature, strtod(word, nullptr)) >= 0;
         if (strchr("xt", type))
-                return sd_bus_message_append(message, signature, strtoull(word, NULL, 10)) >= 0;
-        return strchr("bynqiu", type) && sd_bus_message_append(message, signature, (int) strtol(word, NULL, 10)) >= 0;
+                return sd_bus_message_append(message, signature, strtoull(word, nullptr, 10)) >= 0;
+        return strchr("bynqiu", type) &&
+               sd_bus_message_append(message, signature, (int) strtol(word, nullptr, 10)) >= 0;
 }
 
 /* The length of the first type in a signature. */
@@ -88,7 +89,7 @@ static bool append(sd_bus_message *message, const char *signature, char **words)
                 _cleanup_free_ char *inner = type == 'v' ? xstrdup(word) : xstrndup(signature + 1, n - 1 - bracketed);
                 if (sd_bus_message_open_container(message, type, inner) < 0)
                         return false;
-                for (unsigned long i = type == 'a' ? MIN(strtoul(word, NULL, 10), ITEMS_MAX) : 1; i > 0; i--)
+                for (unsigned long i = type == 'a' ? MIN(strtoul(word, nullptr, 10), ITEMS_MAX) : 1; i > 0; i--)
                         if (!append(message, inner, words))
                                 return false;
                 if (sd_bus_message_close_container(message) < 0)
@@ -117,7 +118,7 @@ static void check_param(const Param *param, json_t *value) {
         require(!json_is_number(value) || param->min == param->max || (number >= param->min && number <= param->max));
         if (param->type == PARAM_STRING)
                 check_choice(param, value);
-        JSON_FOREACH(item, param->type == PARAM_STRINGS ? value : NULL)
+        JSON_FOREACH(item, param->type == PARAM_STRINGS ? value : nullptr)
                 check_choice(param, item);
 }
 
@@ -162,7 +163,7 @@ static void check_round_trips(json_t *params) {
 
         text_add_json(&text, params);
 
-        _cleanup_json_ json_t *expected = json_loads(text.data, 0, NULL), *carried = NULL;
+        _cleanup_json_ json_t *expected = json_loads(text.data, 0, nullptr), *carried = nullptr;
         require(json_equal(expected, params) && text_is_one_line(text.data));
 
         int r = variant_append(message, ROOM, params, &error);
@@ -175,7 +176,7 @@ static void check_round_trips(json_t *params) {
 
 static void take_variants(char *words) {
         _cleanup_message_ sd_bus_message *message = new_message();
-        _cleanup_json_ json_t *params = NULL;
+        _cleanup_json_ json_t *params = nullptr;
         const char *method = utf8_repair(strsep(&words, " "));
 
         if (!append(message, "a{sv}", &words) || read_message(message, &params) < 0)
@@ -185,8 +186,8 @@ static void take_variants(char *words) {
 }
 
 static void take_envelope(const char *text) {
-        _cleanup_(request_freep) Request *request = request_new(NULL, NULL);
-        _cleanup_free_ char *method = NULL;
+        _cleanup_(request_freep) Request *request = request_new(nullptr, nullptr);
+        _cleanup_free_ char *method = nullptr;
 
         int r = envelope_parse(request, text, &method);
         require_explained(r, &request->error);

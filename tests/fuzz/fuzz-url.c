@@ -13,7 +13,7 @@
 
 static char *opened;
 
-void fuzz_set_up(void) {
+void fuzz_set_up() {
         STRV_FOREACH(name, STRV("open/page.html", "open/a b%/é", "closed/secret"))
                 free(scratch_write(name, "", 0));
         free(scratch_write("open/profile/" PROFILE_MARKER, "", 0));
@@ -23,17 +23,17 @@ void fuzz_set_up(void) {
         require(symlink("../closed", link) == 0);
 }
 
-/* A host as the C library reads it, which knows every spelling of a number. NULL for a name. */
+/* A host as the C library reads it, which knows every spelling of a number. nullptr for a name. */
 static const uint8_t *address_of(const char *host, struct in6_addr *address) {
         _cleanup_free_ char *bare = xstrndup(host + (host[0] == '['), strcspn(host + (host[0] == '['), "]"));
 
         if (host[0] == '[') {
                 require(inet_pton(AF_INET6, bare, address) == 1);
-                return IN6_IS_ADDR_V4MAPPED(address) ? &address->s6_addr[12] : NULL;
+                return IN6_IS_ADDR_V4MAPPED(address) ? &address->s6_addr[12] : nullptr;
         }
         if (strchr(bare, '\0')[-1] == '.')
                 strchr(bare, '\0')[-1] = '\0';
-        return inet_aton(bare, (struct in_addr *) address) ? address->s6_addr : NULL;
+        return inet_aton(bare, (struct in_addr *) address) ? address->s6_addr : nullptr;
 }
 
 static bool is_listed(const char *name, const Strv *patterns) {
@@ -63,7 +63,7 @@ static void check_authority(const Config *config, const char *url) {
         _cleanup_free_ char *start = xstrndup(url, authority - url + strcspn(authority, "/\\?#"));
         UriUriA uri;
 
-        require(uriParseSingleUriA(&uri, start, NULL) == URI_SUCCESS);
+        require(uriParseSingleUriA(&uri, start, nullptr) == URI_SUCCESS);
 
         bool brackets = uri.hostData.ip6;
         _cleanup_free_ char *host =
@@ -79,15 +79,15 @@ static void check_file(const char *url) {
 
         uriUnescapeInPlaceA(path);
 
-        _cleanup_free_ char *real = realpath(path, NULL);
+        _cleanup_free_ char *real = realpath(path, nullptr);
         const char *below = startswith(real, opened);
         require(below && (!below[0] || below[0] == '/') && !startswith(below, "/profile"));
 }
 
 static void check_address(const Config *config, const char *text) {
         _cleanup_(error_clear) Error error = {};
-        _cleanup_free_ char *url = NULL, *again = NULL, *origin = url_origin(text);
-        _cleanup_free_ char *same_origin = origin ? url_origin(origin) : NULL;
+        _cleanup_free_ char *url = nullptr, *again = nullptr, *origin = url_origin(text);
+        _cleanup_free_ char *same_origin = origin ? url_origin(origin) : nullptr;
 
         int r = policy_check_url(config, text, &url, &error);
         require_explained(r, &error);
@@ -110,7 +110,7 @@ static void check_address(const Config *config, const char *text) {
 
 static void add_pattern(Strv *patterns, const char *text) {
         char *pattern = host_pattern_parse(text);
-        _cleanup_free_ char *again = pattern ? host_pattern_parse(pattern) : NULL;
+        _cleanup_free_ char *again = pattern ? host_pattern_parse(pattern) : nullptr;
 
         require(streq(again, pattern));
         if (pattern)
@@ -118,13 +118,14 @@ static void add_pattern(Strv *patterns, const char *text) {
 }
 
 void fuzz_one(char *input, size_t size) {
-        Config config = { .download_dir = "/nonexistent", .file_dirs = { (char *[]){ opened, NULL }, 1 } };
+        Config config = { .download_dir = "/nonexistent", .file_dirs = { (char *[]){ opened, nullptr }, 1 } };
 
         utf8_repair(input);
         for (char *line; (line = strsep(&input, "\n"));) {
                 const char *mark = strstr(line, "$D");
                 _cleanup_free_ char *placed =
-                        mark ? xasprintf("%.*s%s%s", (int) (mark - line), line, scratch_directory(), mark + 2) : NULL;
+                        mark ? xasprintf("%.*s%s%s", (int) (mark - line), line, scratch_directory(), mark + 2)
+                             : nullptr;
 
                 if (line[0] == '+' || line[0] == '-')
                         add_pattern(line[0] == '+' ? &config.allow_hosts : &config.deny_hosts, line + 1);

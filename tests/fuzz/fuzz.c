@@ -48,7 +48,7 @@ bool text_is_clean(const char *text) {
         if (!string)
                 return false;
         for (const unsigned char *p = (const unsigned char *) text; *p; p++) {
-                const unsigned char *last = *p == 0xef ? p + 1 : *p >= 0xf0 && (p[1] & 0xf) == 0xf ? p + 2 : NULL;
+                const unsigned char *last = *p == 0xef ? p + 1 : *p >= 0xf0 && (p[1] & 0xf) == 0xf ? p + 2 : nullptr;
 
                 if (last && last[0] == 0xbf && last[1] >= 0xbe) /* the last two of a plane */
                         return false;
@@ -96,16 +96,16 @@ static int remove_entry(const char *path, const struct stat *st, int type, struc
         return remove(path);
 }
 
-static void remove_scratch(void) {
+static void remove_scratch() {
         nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-const char *scratch_directory(void) {
+const char *scratch_directory() {
         char name[] = "/tmp/browseruse-fuzz-XXXXXX";
 
         if (!scratch) {
                 require(mkdtemp(name));
-                scratch = realpath(name, NULL);
+                scratch = realpath(name, nullptr);
                 atexit(remove_scratch);
         }
         return scratch;

@@ -9,11 +9,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Each target defines both. The input ends with an added NUL, and may be overwritten. */
-void fuzz_set_up(void);
+void fuzz_set_up();
 void fuzz_one(char *input, size_t size);
 
 #define require(condition) ((condition) ? (void) 0 : fuzz_fail(__FILE__, __LINE__, #condition))
-_Noreturn void fuzz_fail(const char *file, int line, const char *condition);
+[[noreturn]] void fuzz_fail(const char *file, int line, const char *condition);
 
 /* Whether both jansson and D-Bus take it. */
 bool text_is_clean(const char *text);
@@ -26,7 +26,7 @@ bool text_is_one_line(const char *text);
 void require_explained(int r, const Error *error);
 
 /* A directory of the process's own, which goes when it exits. */
-const char *scratch_directory(void);
+const char *scratch_directory();
 /* Writes a file below it, with the directories on the way, and gives its path. */
 char *scratch_write(const char *name, const char *bytes, size_t n);
 

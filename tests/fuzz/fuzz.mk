@@ -5,7 +5,7 @@
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz-%.c,%,$(wildcard tests/fuzz/fuzz-*.c))
 FUZZ_SECONDS ?= 600
 FUZZ_RUNS ?= 3000
-FUZZ_CC ?= clang
+FUZZ_CC ?= clang-22
 # Inputs that reached something new, and those that failed.
 FUZZ_FINDS ?= $(BUILD)/fuzz/finds
 
@@ -16,10 +16,8 @@ FUZZED_SOURCES := $(wildcard $(addprefix daemon/,base/*.c config/*.c schema/*.c 
 	frontend/envelope.c $(patsubst %,page/%*.c,budget diff identity keys outline prose render ticking)))
 FUZZERS = $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
 
-# clang 14 does not define the macro by which fibers know of ASan. How deep the stack gets depends on where it lies,
-# so as a signal it would make runs differ. clang objects to NULL + 0, the end of every empty array.
-FUZZ_CFLAGS := $(SANITIZE) -gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth \
-	-fno-sanitize=pointer-overflow -D__SANITIZE_ADDRESS__
+# How deep the stack gets depends on where it lies, so as a signal it would make runs differ.
+FUZZ_CFLAGS := $(SANITIZE) -gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
 FUZZ_MAKE = $(MAKE) --no-print-directory --silent CC='$(FUZZ_CC)' FUZZ_FINDS=$(FUZZ_FINDS)
 FUZZ_SANITIZED = $(FUZZ_MAKE) BUILD=$(BUILD)/fuzz CFLAGS='$(FUZZ_CFLAGS)'
 
@@ -64,7 +62,7 @@ run-test-fuzz-%: $(BUILD)/fuzz-%
 run-fuzz-coverage-%: $(BUILD)/fuzz-%
 	mkdir -p $(FUZZ_FINDS)/$*
 	LLVM_PROFILE_FILE=$<.profraw $< -runs=0 $(FUZZ_FINDS)/$* tests/fuzz/seeds/$* 2>$<.log
-	llvm-profdata merge -o $<.profdata $<.profraw
-	llvm-cov show -instr-profile=$<.profdata $< daemon >$<.txt
+	llvm-profdata-22 merge -o $<.profdata $<.profraw
+	llvm-cov-22 show -instr-profile=$<.profdata $< daemon >$<.txt
 	echo 'fuzz-$*, line by line in $<.txt'
-	llvm-cov report -instr-profile=$<.profdata $< daemon | awk '$$1 ~ /\.c$$/ && $$8 > $$9 { print "  " $$10 "\t" $$1 }'
+	llvm-cov-22 report -instr-profile=$<.profdata $< daemon | awk '$$1 ~ /\.c$$/ && $$8 > $$9 { print "  " $$10 "\t" $$1 }'

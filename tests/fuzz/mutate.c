@@ -90,7 +90,7 @@ static size_t mutate_part(Mutation *m, size_t size_max) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t size_max, unsigned seed) {
         static const char *const separators[] = { "\n", "\n\t\"+", "\n\t ,:{}[]" };
-        Mutation m = { { (char *) data, size }, NULL, seed };
+        Mutation m = { { (char *) data, size }, nullptr, seed };
 
         m.separators = ANY_OF(&m, separators);
         return (size > 0 && rand_r(&m.seed) % 2 ? mutate_part(&m, size_max) : 0)

@@ -19,7 +19,7 @@ static void release(Wire *wire) {
         free(TAKE_PTR(current));
 }
 
-Wire *stand_in_new(void) {
+Wire *stand_in_new() {
         static const Transport transport = { .send = take, .free = release };
 
         require(!current);
@@ -55,14 +55,14 @@ void stand_in_reply(const char *method, const char *members) {
                 }
 }
 
-bool stand_in_agree(void) {
+bool stand_in_agree() {
         if (json_array_size(unanswered) == 0)
                 return false;
         reply(0, "\"result\":{}");
         return true;
 }
 
-void stand_in_hang_up(void) {
+void stand_in_hang_up() {
         if (current)
                 wire_lost(current);
         fibers_run();

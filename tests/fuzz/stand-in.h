@@ -5,7 +5,7 @@
 #include "wire/transport.h"
 
 /* There is one at a time. */
-Wire *stand_in_new(void);
+Wire *stand_in_new();
 
 /* Both then run the fibers, and do nothing once the wire is closed. */
 void stand_in_deliver(const char *message);
@@ -13,5 +13,5 @@ void stand_in_deliver(const char *message);
 void stand_in_reply(const char *method, const char *members);
 
 /* Gives the oldest command an empty result. Returns false if all have their reply. */
-bool stand_in_agree(void);
-void stand_in_hang_up(void);
+bool stand_in_agree();
+void stand_in_hang_up();

@@ -12,18 +12,18 @@ lint:
 	@$(MAKE) $(IN_PARALLEL) --silent --keep-going BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' $(LINTERS)
 
 format: $(NODE_TOOLS)
-	clang-format -i $(C_FILES)
+	clang-format-22 -i $(C_FILES)
 	$(PRETTIER) --write
 
 lint-format: $(NODE_TOOLS)
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format-22 --dry-run --Werror $(C_FILES)
 	$(PRETTIER) --check
 
 lint-c: $(SOURCES:%.c=$(BUILD)/%.tidy)
 
 # By way of the object, a file is checked again only when it or one of its headers has changed.
 $(SOURCES:%.c=$(BUILD)/%.tidy): $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
-	clang-tidy --quiet $< -- $(CPPFLAGS) -std=gnu17 -fno-caret-diagnostics
+	clang-tidy-22 --quiet $< -- $(CPPFLAGS) -std=gnu23 -fno-caret-diagnostics
 	touch $@
 
 lint-includes:

@@ -4,11 +4,11 @@ import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { setImmediate } from 'node:timers';
 
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
 const [command, ...args] = process.argv.slice(2);
-const client = new Client({ name: 'test', version: '1' });
+const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: 'auto' } });
 const transport = new StdioClientTransport({ command, args, env: process.env });
 await client.connect(transport);
 
@@ -23,7 +23,7 @@ async function call(params, { cancelAt }) {
         progress.push(report);
         if (report.message === cancelAt) controller.abort();
     };
-    const result = await client.callTool(params, undefined, { onprogress, signal: controller.signal, timeout: 600000 });
+    const result = await client.callTool(params, { onprogress, signal: controller.signal, timeout: 600000 });
     return { ...result, progress };
 }
 

@@ -5,7 +5,7 @@
 static char *cut(const char *text, size_t offset, size_t budget, bool continuable) {
         Excerpt excerpt = budget_excerpt(text, offset, budget);
 
-        return budget_mark(&excerpt, continuable ? "snapshot" : NULL);
+        return budget_mark(&excerpt, continuable ? "snapshot" : nullptr);
 }
 
 static void test_examples(void **state) {
@@ -63,11 +63,11 @@ static void test_random_parts_add_up(void **state) {
         }
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_examples),
                 cmocka_unit_test(test_random_parts_add_up),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

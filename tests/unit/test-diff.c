@@ -130,7 +130,7 @@ static void test_too_many_edits_replace_all_between_the_common_ends(void **state
         assert_made(diff(old.data, new.data, 0), removed.data);
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_examples),
                 cmocka_unit_test(test_open_ends),
@@ -139,5 +139,5 @@ int main(void) {
                 cmocka_unit_test(test_too_many_edits_replace_all_between_the_common_ends),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

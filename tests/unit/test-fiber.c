@@ -25,7 +25,7 @@ static int run_function(Request *request, void *function) {
 /* Runs one or two requests side by side, and returns their trace. */
 static char *run(Function a, Function b) {
         assert_true(loop_open() >= 0);
-        first = NULL;
+        first = nullptr;
         n_running = b ? 2 : 1;
         request_spawn(60 * SEC, run_function, a);
         if (b)
@@ -36,7 +36,7 @@ static char *run(Function a, Function b) {
 }
 
 static int await_two_parts(Request *request) {
-        _cleanup_json_ json_t *value = NULL;
+        _cleanup_json_ json_t *value = nullptr;
 
         future = future_expect(future_expect(future_new()));
         text_add(&trace, "waits ");
@@ -50,7 +50,7 @@ static int await_two_parts(Request *request) {
 static int resolve_in_turn(Request *request) {
         future_resolve(future, json_integer(7));
         request_sleep(request, MSEC, "a turn");
-        future_resolve(future, NULL);
+        future_resolve(future, nullptr);
         text_add(&trace, "resolved ");
         return 0;
 }
@@ -62,7 +62,7 @@ static void test_a_future_wakes_its_waiter_after_the_last_part(void **state) {
 static int reject_one(Request *request) {
         future_reject(future, ERROR_BROWSER_GONE, "Gone.");
         request_sleep(request, MSEC, "a turn");
-        future_resolve(future, NULL);
+        future_resolve(future, nullptr);
         return 0;
 }
 
@@ -73,14 +73,14 @@ static void test_a_future_fails_with_its_first_part(void **state) {
 static int outstay_parent(Request *request) {
         request_set_timeout(request, 5 * MSEC);
 
-        _cleanup_(request_freep) Request *step = request_new_step(request, NULL);
+        _cleanup_(request_freep) Request *step = request_new_step(request, nullptr);
         request_set_timeout(step, 60 * SEC);
         request_sleep(step, 30 * SEC, "the kettle");
         return request_fail(request, step->error.code, "%s", step->error.message);
 }
 
 static void test_a_timeout_binds_steps_and_names_the_wait(void **state) {
-        assert_made(run(outstay_parent, NULL), "TIMEOUT: Timed out after 5 ms while waiting for the kettle.");
+        assert_made(run(outstay_parent, nullptr), "TIMEOUT: Timed out after 5 ms while waiting for the kettle.");
 }
 
 static int sleep_twice(Request *request) {
@@ -101,7 +101,7 @@ static void test_cancellation_wins_and_lasts(void **state) {
 
 static int work_until_stopped(Worker *worker, Error *error) {
         while (!worker->stop)
-                nanosleep(&(struct timespec){ .tv_nsec = 100000 }, NULL);
+                nanosleep(&(struct timespec){ .tv_nsec = 100000 }, nullptr);
         return error_set(error, ERROR_INTERNAL_ERROR, "Stopped.");
 }
 
@@ -113,7 +113,7 @@ static void test_a_worker_leaves_the_loop_free_and_is_stopped(void **state) {
         assert_made(run(wait_for_worker, cancel_first), "CANCELLED: Stop.");
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_a_future_wakes_its_waiter_after_the_last_part),
                 cmocka_unit_test(test_a_future_fails_with_its_first_part),
@@ -122,5 +122,5 @@ int main(void) {
                 cmocka_unit_test(test_a_worker_leaves_the_loop_free_and_is_stopped),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

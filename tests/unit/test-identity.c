@@ -89,12 +89,12 @@ static void test_renaming(void **state) {
         assert_false(renames("Remove alpha", "Remove beta", "Remove gamma"));
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_what_ticks), cmocka_unit_test(test_what_names),
                 cmocka_unit_test(test_rows),       cmocka_unit_test(test_headings_and_addresses),
                 cmocka_unit_test(test_renaming),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -48,12 +48,12 @@ static void test_every_printable_character_has_a_key(void **state) {
         assert_false(keys_for_character(0x6771, events));
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_chords),
                 cmocka_unit_test(test_bad_chords),
                 cmocka_unit_test(test_every_printable_character_has_a_key),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

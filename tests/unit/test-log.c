@@ -55,11 +55,11 @@ static void test_an_entry_is_bounded(void **state) {
         assert_made(logged(text, true), cut);
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_text_forges_no_line_and_no_field),
                 cmocka_unit_test(test_an_entry_is_bounded),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

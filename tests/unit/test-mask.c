@@ -21,17 +21,17 @@ static void test_secret_fields_are_masked(void **state) {
 static void test_secret_headers_are_masked(void **state) {
         _cleanup_json_ json_t *plain = json_literal(
                 "{'h': {'set-cookie': 'a', 'Proxy-Authorization': 'b', 'X-CSRF-Token': 'c', 'Referer': '/?pwd=d'}}");
-        _cleanup_json_ json_t *masked = mask_json(plain, NULL);
+        _cleanup_json_ json_t *masked = mask_json(plain, nullptr);
 
         assert_json(masked, "{'h': {'set-cookie': '***', 'Proxy-Authorization': '***', 'X-CSRF-Token': '***',"
                             "'Referer': '/?pwd=***'}}");
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_secret_fields_are_masked),
                 cmocka_unit_test(test_secret_headers_are_masked),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

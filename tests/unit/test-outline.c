@@ -5,7 +5,7 @@
 static Outline *pruned(const char *records, bool partial) {
         Outline *outline = outline_new();
 
-        outline->nodes = outline_parse(outline, NULL, records, &outline->n_nodes);
+        outline->nodes = outline_parse(outline, nullptr, records, &outline->n_nodes);
         outline->partial = partial;
         outline_prune(outline);
         outline_count_namesakes(outline);
@@ -92,7 +92,7 @@ static void test_a_partial_outline_is_the_start_of_the_whole(void **state) {
         assert_true(compared > 1000);
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_fields),
                 cmocka_unit_test(test_surroundings_repeat_past_other_nodes),
@@ -102,5 +102,5 @@ int main(void) {
                 cmocka_unit_test(test_a_partial_outline_is_the_start_of_the_whole),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

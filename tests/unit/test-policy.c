@@ -18,7 +18,7 @@ typedef int (*Check)(const Config *config, const char *text, char **ret, Error *
 /* The outcome is the result, or the name of the error's code. */
 static void expect(Check check, const char *text, const char *outcome) {
         _cleanup_(error_clear) Error error = {};
-        _cleanup_free_ char *result = NULL;
+        _cleanup_free_ char *result = nullptr;
         const char *actual = check(&config, text, &result, &error) < 0 ? error_code_name(error.code) : result;
 
         if (!streq(actual, outcome))
@@ -112,7 +112,7 @@ static void patterns_are_hosts_only(void **state) {
 
 static void expect_file(Check check, const char *prefix, const char *name, const char *outcome) {
         _cleanup_free_ char *given = xasprintf("%s%s/%s", prefix, root, name);
-        _cleanup_free_ char *granted = outcome[0] == '/' ? xasprintf("%s%s%s", prefix, root, outcome) : NULL;
+        _cleanup_free_ char *granted = outcome[0] == '/' ? xasprintf("%s%s%s", prefix, root, outcome) : nullptr;
 
         expect(check, given, granted ?: outcome);
 }
@@ -173,7 +173,7 @@ static int remove_files(void **state) {
         return directory_remove(root);
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(urls_are_spelled_as_a_browser_reads_them),
                 cmocka_unit_test(malformed_urls_are_invalid),

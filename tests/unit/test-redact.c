@@ -47,12 +47,12 @@ static void shared_values_are_not_changed(void **state) {
         assert_json(original, "{'a': [1, {'open': 'is open'}], 'b': null}");
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(every_spelling_is_found),
                 cmocka_unit_test(the_rest_stays),
                 cmocka_unit_test(shared_values_are_not_changed),
         };
 
-        return cmocka_run_group_tests(tests, learn, NULL);
+        return cmocka_run_group_tests(tests, learn, nullptr);
 }

@@ -55,7 +55,7 @@ static int tear_down(void **state) {
 }
 
 static bool both_take(const char *text) {
-        _cleanup_(sd_bus_message_unrefp) sd_bus_message *message = NULL;
+        _cleanup_(sd_bus_message_unrefp) sd_bus_message *message = nullptr;
         _cleanup_json_ json_t *string = json_string(text);
 
         assert_true(sd_bus_message_new_signal(bus, &message, "/", "a.b", "C") >= 0);
@@ -63,7 +63,7 @@ static bool both_take(const char *text) {
 }
 
 /* Now and then long enough for the paths that long strings take. */
-static unsigned random_length(void) {
+static unsigned random_length() {
         return random_below(random_below(50) ? 8 : 3000);
 }
 
@@ -96,7 +96,7 @@ static void test_repair_keeps_the_characters_around_a_flaw(void **state) {
 }
 
 static json_t *parse(Text *json) {
-        return json_parse_repairing(json->data, json->length, NULL);
+        return json_parse_repairing(json->data, json->length, nullptr);
 }
 
 static void test_clean_text_survives_json(void **state) {
@@ -109,7 +109,7 @@ static void test_clean_text_survives_json(void **state) {
                 text_add_quoted(&ours, text);
 
                 _cleanup_json_ json_t *from_ours = parse(&ours);
-                _cleanup_json_ json_t *from_theirs = json_parse_repairing(escaped, strlen(escaped), NULL);
+                _cleanup_json_ json_t *from_theirs = json_parse_repairing(escaped, strlen(escaped), nullptr);
                 assert_true(json_equal(from_ours, string) && json_equal(from_theirs, string));
         }
 }
@@ -138,7 +138,7 @@ static void test_every_javascript_string_is_repaired(void **state) {
         }
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_repair_changes_just_the_text_that_is_refused),
                 cmocka_unit_test(test_repair_keeps_the_characters_around_a_flaw),

@@ -8,7 +8,7 @@
 
 static int check_both(const Config *config, const char *url) {
         _cleanup_(error_clear) Error error = {};
-        _cleanup_free_ char *checked = NULL;
+        _cleanup_free_ char *checked = nullptr;
 
         int r = policy_check_url(config, url, &checked, &error);
         assert_int_equal(policy_check_request(config, url, &error), r);
@@ -16,7 +16,7 @@ static int check_both(const Config *config, const char *url) {
 }
 
 static void test_no_setting_opens_link_local(void **state) {
-        Config configs[] = { {}, { .allow_hosts = { (char *[]){ "*", "169.254.0.1", NULL }, 2 } } };
+        Config configs[] = { {}, { .allow_hosts = { (char *[]){ "*", "169.254.0.1", nullptr }, 2 } } };
 
         for (size_t i = 0; i < ELEMENTSOF(configs); i++) {
                 STRV_FOREACH(url, STRV("http://169.254.0.1/", "https://169.254.255.255:8443/", "http://169.254.0.1./",
@@ -42,7 +42,7 @@ static bool any_matches(const Strv *globs, const char *host) {
 }
 
 static void test_the_globs_agree_with_the_policy(void **state) {
-        Config config = { .deny_hosts = { (char *[]){ "a.test", "*.b.test", "10.0.0.1", "[fd00::1]", NULL }, 4 } };
+        Config config = { .deny_hosts = { (char *[]){ "a.test", "*.b.test", "10.0.0.1", "[fd00::1]", nullptr }, 4 } };
         _cleanup_(strv_clear) Strv globs = {};
         _cleanup_(error_clear) Error error = {};
         unsigned n_refused = 0;
@@ -61,10 +61,10 @@ static void test_the_globs_agree_with_the_policy(void **state) {
 }
 
 static void test_without_lists_one_switch_refuses_link_local_ahead_of_own_rules(void **state) {
-        Strv own = { (char *[]){ "--proxy-server=proxy.test", "--host-resolver-rules=MAP * 127.0.0.1", NULL }, 2 };
+        Strv own = { (char *[]){ "--proxy-server=proxy.test", "--host-resolver-rules=MAP * 127.0.0.1", nullptr }, 2 };
         _cleanup_(strv_clear) Strv arguments = {};
 
-        assert_int_equal(rules_add_switches(&arguments, &(Config){}, &own, NULL), 0);
+        assert_int_equal(rules_add_switches(&arguments, &(Config){}, &own, nullptr), 0);
         assert_int_equal(arguments.n, 1);
         assert_string_equal(arguments.items[0],
                             "--host-resolver-rules=MAP refused.invalid ^NOTFOUND,MAP 169.254.* ^NOTFOUND,"
@@ -72,12 +72,12 @@ static void test_without_lists_one_switch_refuses_link_local_ahead_of_own_rules(
                             "MAP [fea?:*]:* ^NOTFOUND,MAP [feb?:*]:* ^NOTFOUND,MAP * 127.0.0.1");
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_no_setting_opens_link_local),
                 cmocka_unit_test(test_the_globs_agree_with_the_policy),
                 cmocka_unit_test(test_without_lists_one_switch_refuses_link_local_ahead_of_own_rules),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

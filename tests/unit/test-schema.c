@@ -67,7 +67,7 @@ static void test_names(void **state) {
         assert_made(name_to_snake("get-config"), "get_config");
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_the_table_is_consistent),
                 cmocka_unit_test(test_parameters_come_out_complete_and_typed),
@@ -75,5 +75,5 @@ int main(void) {
                 cmocka_unit_test(test_names),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

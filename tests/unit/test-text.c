@@ -59,7 +59,7 @@ static void test_utf8_repair(void **state) {
 static json_t *repaired(const char *text) {
         _cleanup_free_ char *copy = xstrdup(text);
 
-        return json_parse_repairing(copy, strlen(copy), NULL);
+        return json_parse_repairing(copy, strlen(copy), nullptr);
 }
 
 static void test_json_repair(void **state) {
@@ -99,14 +99,14 @@ static void test_long_strings_read_like_short_ones(void **state) {
                 _cleanup_free_ char *text =
                         xasprintf("{\"%1$s\" : [\"\\u00000\", \"%1$s\"], \"b\": \"x%1$s\"}", given.data);
                 _cleanup_free_ char *bad = xasprintf("\"%s\\q\"", given.data);
-                _cleanup_json_ json_t *value = json_parse_repairing(text, strlen(text), NULL);
+                _cleanup_json_ json_t *value = json_parse_repairing(text, strlen(text), nullptr);
                 _cleanup_json_ json_t *expected =
                         json_pack("{s[ss] ss+}", wanted.data, "\uFFFD0", wanted.data, "b", "x", wanted.data);
                 assert_true(json_equal(value, expected));
-                assert_null(json_parse_repairing(bad, strlen(bad), NULL));
+                assert_null(json_parse_repairing(bad, strlen(bad), nullptr));
 
                 text_add_json(&written, value);
-                _cleanup_json_ json_t *again = json_loads(written.data, 0, NULL);
+                _cleanup_json_ json_t *again = json_loads(written.data, 0, nullptr);
                 assert_true(json_equal(again, expected));
         }
 }
@@ -121,7 +121,7 @@ static void test_path_is_within(void **state) {
         assert_false(path_is_within("/ab", "/a") || path_is_within("/", "/a"));
 }
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 cmocka_unit_test(test_quoting),
                 cmocka_unit_test(test_json_is_one_line_at_every_depth),
@@ -135,5 +135,5 @@ int main(void) {
                 cmocka_unit_test(test_path_is_within),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

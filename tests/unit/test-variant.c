@@ -92,11 +92,11 @@ static void test_deeper_nesting(void **state) {
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
-int main(void) {
+int main() {
         const struct CMUnitTest tests[] = {
                 TEST(test_round_trip),           TEST(test_every_type_reads),    TEST(test_too_much_is_not_appended),
                 TEST(test_too_much_is_not_read), TEST(test_the_deepest_nesting), TEST(test_deeper_nesting),
         };
 
-        return cmocka_run_group_tests(tests, NULL, NULL);
+        return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

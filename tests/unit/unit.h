@@ -24,7 +24,7 @@ static inline json_t *json_literal(const char *text) {
         for (char *p = copy; (p = strchr(p, '\''));)
                 *p = '"';
 
-        json_t *value = json_loads(copy, JSON_DECODE_ANY, NULL);
+        json_t *value = json_loads(copy, JSON_DECODE_ANY, nullptr);
         assert_non_null(value);
         return value;
 }

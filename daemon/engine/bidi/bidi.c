@@ -11,7 +11,7 @@ static const BidiHandler *find_handler(const char *method) {
                 for (const BidiHandler *handler = tables[i]; handler->method; handler++)
                         if (streq(handler->method, method))
                                 return handler;
-        return NULL;
+        return nullptr;
 }
 
 static void keep_early(Bidi *bidi, const char *context, const char *method, json_t *params) {
@@ -79,7 +79,7 @@ static void bidi_free(Engine *engine) {
 }
 
 static void bidi_quit(Engine *engine) {
-        bidi_post(engine, "browser.close", NULL);
+        bidi_post(engine, "browser.close", nullptr);
 }
 
 /* No command stops a script. */
@@ -127,7 +127,7 @@ static const EngineOps ops = {
 };
 
 static int open_session(Request *request, Engine *engine) {
-        _cleanup_json_ json_t *session = NULL;
+        _cleanup_json_ json_t *session = nullptr;
         json_t *wanted = json_pack("{s{s{s{ss ss}}}}", "capabilities", "alwaysMatch", "unhandledPromptBehavior",
                                    "default", "ignore", "file", "dismiss");
 
@@ -186,7 +186,7 @@ int engine_new_bidi(Request *request, Wire *wire, const EngineOptions *options, 
         engine->has_deaf_lists = engine->crops_scrollbars = true;
         bidi->early = json_object();
         bidi->windows = json_object();
-        wire_set_farewell(wire, bidi_message("browser.close", NULL));
+        wire_set_farewell(wire, bidi_message("browser.close", nullptr));
 
         int r = open_session(request, engine);
         if (r >= 0)

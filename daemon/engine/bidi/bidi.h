@@ -10,7 +10,7 @@
 
 typedef struct Bidi {
         Engine engine;
-        /* The blank tab that the browser starts with, and exits without; NULL if a person has closed it. */
+        /* The blank tab that the browser starts with, and exits without; nullptr if a person has closed it. */
         char *home, *home_window;
         char *front; /* the tab that has the focus */
         unsigned n_opening;
@@ -27,10 +27,10 @@ typedef struct Bidi {
 extern const char herald_script[];
 
 static inline Engine *engine_of(const Frame *frame) {
-        return frame && frame->surface ? frame->surface->engine : NULL;
+        return frame && frame->surface ? frame->surface->engine : nullptr;
 }
 
-/* session.c: sending. An engine may be NULL, for what is gone. All take the parameters. */
+/* session.c: sending. An engine may be nullptr, for what is gone. All take the parameters. */
 
 json_t *bidi_message(const char *method, json_t *params);
 void bidi_post(Engine *engine, const char *method, json_t *params);
@@ -165,15 +165,15 @@ int bidi_expose_roots(Request *request, Frame *frame, json_t *roots);
 Future *bidi_replace_files(Frame *frame, const json_t *input, json_t *paths);
 int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths);
 
-/* value.c: plain JSON from a RemoteValue, or NULL if it holds a cycle. A value can hold another many times over,
- * so the bytes that it would take as text come out of *room. If that is used up, the result is NULL too. */
+/* value.c: plain JSON from a RemoteValue, or nullptr if it holds a cycle. A value can hold another many times over,
+ * so the bytes that it would take as text come out of *room. If that is used up, the result is nullptr too. */
 json_t *bidi_unwrap(json_t *remote, size_t *room);
 /* A string with a character for each byte. */
 json_t *bidi_latin1(const char *bytes);
 /* The string of a BytesValue. What is no UTF-8 comes in Base64, and is read as Latin-1. */
 json_t *bidi_bytes_as_text(const json_t *bytes);
 
-/* chain.c: the actions of input.performActions, or NULL if a key cannot be expressed. */
+/* chain.c: the actions of input.performActions, or nullptr if a key cannot be expressed. */
 json_t *bidi_chain(Bidi *bidi, const InputEvent *events, size_t n);
 
 /* input.c */

@@ -8,7 +8,7 @@
 void bidi_collect_bodies(Engine *engine) {
         Bidi *bidi = (Bidi *) engine;
         _cleanup_future_ Future *oldest = bidi->collectors[0];
-        const char *id = oldest ? json_get_string(oldest->value, "collector") : NULL;
+        const char *id = oldest ? json_get_string(oldest->value, "collector") : nullptr;
 
         if (id)
                 bidi_post(engine, "network.removeDataCollector", json_pack("{ss}", "collector", id));
@@ -28,13 +28,13 @@ static void decode_body(Future *future, json_t *reply) {
 
         future_resolve(future, bytes ? record_body(json_get_text(bytes, "value"),
                                                    streq(json_get_string(bytes, "type"), "base64"))
-                                     : NULL);
+                                     : nullptr);
 }
 
 Future *bidi_read_body(Engine *engine, const char *id, const json_t *facts, bool posted) {
         Future *future = future_new();
         json_t *params = json_pack("{ss ss}", "request", id, "dataType", posted ? "request" : "response");
 
-        engine_send(engine, bidi_message("network.getData", params), NULL, future, decode_body);
+        engine_send(engine, bidi_message("network.getData", params), nullptr, future, decode_body);
         return future;
 }

@@ -41,7 +41,7 @@ static const char *special_key(const char *name) {
         for (size_t i = 0; i < ELEMENTSOF(keys); i++)
                 if (streq(keys[i].name, name))
                         return keys[i].value;
-        return NULL;
+        return nullptr;
 }
 
 static void add(Chain *chain, Device device, json_t *action) {
@@ -131,5 +131,5 @@ json_t *bidi_chain(Bidi *bidi, const InputEvent *events, size_t n) {
                 if (chain.actions[device])
                         json_array_append_new(sources, json_pack("{ss ss so}", "type", types[device], "id",
                                                                  types[device], "actions", chain.actions[device]));
-        return chain.untypable ? NULL : TAKE_PTR(sources);
+        return chain.untypable ? nullptr : TAKE_PTR(sources);
 }

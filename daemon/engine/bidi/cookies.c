@@ -3,8 +3,8 @@
 #include "base/strv.h"
 #include "engine/bidi/bidi.h"
 
-static const char *const same_site_names[] = { "Strict", "Lax", "None", NULL };
-static const char *const same_site_values[] = { "strict", "lax", "none", NULL };
+static const char *const same_site_names[] = { "Strict", "Lax", "None", nullptr };
+static const char *const same_site_values[] = { "strict", "lax", "none", nullptr };
 
 static json_t *partition(const char *context, const char *site) {
         return json_pack("{ss ss ss*}", "type", "storageKey", "userContext", context ?: "default", "sourceOrigin",
@@ -57,7 +57,7 @@ static void decode_cookies(Future *future, json_t *reply) {
 }
 
 static void send_part(Engine *engine, const char *method, json_t *params, Future *future, Decoder decoder) {
-        engine_send(engine, bidi_message(method, params), NULL, future, decoder);
+        engine_send(engine, bidi_message(method, params), nullptr, future, decoder);
 }
 
 /* Firefox does not say which partition a cookie is in. Asked for an origin, it gives those of that partition, and the
@@ -87,14 +87,14 @@ static void add_partitioned(Future *future, json_t *reply) {
         if (reply_error(reply))
                 reply_decode(future, reply);
         else
-                future_resolve(future, NULL);
+                future_resolve(future, nullptr);
 }
 
 Future *bidi_get_cookies(Engine *engine, const char *context) {
         Future *future = future_new();
 
         send_part(engine, "storage.getCookies", unpartitioned(context), future, decode_cookies);
-        send_part(engine, "storage.getCookies", json_pack("{so}", "partition", partition(context, NULL)), future,
+        send_part(engine, "storage.getCookies", json_pack("{so}", "partition", partition(context, nullptr)), future,
                   add_partitioned);
         return future;
 }
@@ -120,7 +120,7 @@ Future *bidi_set_cookies(Engine *engine, const char *context, json_t *cookies) {
 
                 json_object_set_new(param, "value",
                                     json_pack("{ss ss}", "type", "string", "value", json_get_text(cookie, "value")));
-                json_set_string(param, "sameSite", same_site < 0 ? NULL : same_site_values[same_site]);
+                json_set_string(param, "sameSite", same_site < 0 ? nullptr : same_site_values[same_site]);
                 if (json_get_integer(cookie, "expires") >= 0)
                         json_set_integer(param, "expiry", json_get_integer(cookie, "expires"));
                 send_part(engine, "storage.setCookie",
@@ -138,7 +138,7 @@ Future *bidi_delete_cookies(Engine *engine, const char *context, json_t *cookies
                 send_part(engine, "storage.deleteCookies",
                           json_pack("{so so}", "filter",
                                     with_name_as_bytes(pick(cookie, STRV("name", "domain", "path"))), "partition",
-                                    partition(context, NULL)),
-                          future, NULL);
+                                    partition(context, nullptr)),
+                          future, nullptr);
         return future;
 }

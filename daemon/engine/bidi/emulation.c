@@ -44,7 +44,8 @@ Future *bidi_emulate(Surface *surface, json_t *settings) {
                                          : json_pack("{ss}", "context", surface->id);
                 json_object_set_new(params, overrides[i].parameter,
                                     override_value(json_object_get(settings, overrides[i].key)));
-                engine_send(surface->engine, bidi_message(overrides[i].method, params), NULL, future, decode_setting);
+                engine_send(surface->engine, bidi_message(overrides[i].method, params), nullptr, future,
+                            decode_setting);
         }
         return future;
 }

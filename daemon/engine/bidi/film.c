@@ -8,8 +8,8 @@
 #define PATIENCE (5 * SEC)
 
 static void take_picture(Request *film, Surface *surface) {
-        _cleanup_(request_freep) Request *request = request_new_step(film, NULL);
-        _cleanup_json_ json_t *place = NULL, *shot = NULL;
+        _cleanup_(request_freep) Request *request = request_new_step(film, nullptr);
+        _cleanup_json_ json_t *place = nullptr, *shot = nullptr;
 
         request_set_timeout(request, PATIENCE);
         if (future_await(request, bidi_call_script(surface->top, "place", json_array()), "the page", &place) < 0 ||

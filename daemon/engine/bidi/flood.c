@@ -44,7 +44,7 @@ static int brake(Request *request, void *userdata) {
 
         while (r >= 0 && n_late != json_get_integer(load, "late")) {
                 n_late = json_get_integer(load, "late");
-                r = future_await(request, order(frame, "herald.brake(true)"), "the page to slow down", NULL);
+                r = future_await(request, order(frame, "herald.brake(true)"), "the page to slow down", nullptr);
                 if (r >= 0)
                         r = request_sleep(request, CALM, "the browser to catch up");
         }

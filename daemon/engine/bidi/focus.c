@@ -13,7 +13,7 @@ static bool is_in_front(const Surface *surface) {
 }
 
 static bool lacks_focus(Request *request, Surface *surface) {
-        _cleanup_json_ json_t *reply = NULL;
+        _cleanup_json_ json_t *reply = nullptr;
         json_t *params = bidi_sandbox_params(surface->top, "!document.hasFocus()");
 
         future_await(request, bidi_send(surface->engine, "script.evaluate", params), "the page to answer", &reply);
@@ -25,9 +25,9 @@ static void take_back(Request *request, Surface *surface) {
         json_t *params = bidi_sandbox_params(surface->top, "focus()");
 
         json_set_bool(params, "userActivation", true);
-        future_await(request, bidi_send(surface->engine, "script.evaluate", params), "the page to answer", NULL);
+        future_await(request, bidi_send(surface->engine, "script.evaluate", params), "the page to answer", nullptr);
         if (surface->engine && !is_in_front(surface)) /* it may have come after another tab's turn */
-                replace_string(&((Bidi *) surface->engine)->front, NULL);
+                replace_string(&((Bidi *) surface->engine)->front, nullptr);
 }
 
 /* On its way out of a frame the focus is nowhere for a moment, so it must be missed twice. */

@@ -92,11 +92,11 @@ static void on_committed(Frame *frame, json_t *params) {
         const char *url = json_get_text(params, "url");
 
         if (startswith(url, "about:tabcrashed")) {
-                set_document(frame, NULL);
+                set_document(frame, nullptr);
                 surface_crash(frame->surface);
         } else if (json_object_del(frame->notes, "heralded") < 0) {
                 commit(frame, url);
-                set_document(frame, NULL);
+                set_document(frame, nullptr);
                 bidi_install_scripts(frame);
         }
 }

@@ -13,9 +13,9 @@ static void refuse(Future *future, const char *message) {
 /* Input that ends its document has been delivered, but the keys that it left down must come up. */
 static void on_performed(const Errand *errand, json_t *reply) {
         if (reply_error(reply))
-                future_unref(bidi_send_to(errand->frame, "input.releaseActions", NULL));
+                future_unref(bidi_send_to(errand->frame, "input.releaseActions", nullptr));
         if (bidi_lost_document(reply))
-                future_resolve(errand->future, NULL);
+                future_resolve(errand->future, nullptr);
         else if (streq(json_get_string(reply, "error"), "move target out of bounds"))
                 future_reject(errand->future, ERROR_UNSUPPORTED,
                               "Firefox cannot move the pointer out of the viewport, nor out of a frame while a button "
@@ -53,7 +53,7 @@ static void follow_buttons(Frame *frame, const InputEvent *last, Future *future)
 
 static void perform(Frame *frame, const InputEvent *events, size_t n, Future *future) {
         if (!engine_of(frame)) {
-                reject_gone(future_expect(future), NULL);
+                reject_gone(future_expect(future), nullptr);
                 return;
         }
 
@@ -64,7 +64,7 @@ static void perform(Frame *frame, const InputEvent *events, size_t n, Future *fu
                 return;
         }
         bidi_send_errand("input.performActions", json_pack("{ss so}", "context", frame->id, "actions", chain),
-                         (Errand){ moves_focus(events, n) ? on_focus_moved : on_performed, frame, future, NULL });
+                         (Errand){ moves_focus(events, n) ? on_focus_moved : on_performed, frame, future, nullptr });
         if (n > 0 && frame->surface)
                 follow_buttons(frame, &events[n - 1], future);
 }
@@ -121,7 +121,7 @@ static void on_frame_found(const Errand *errand, json_t *reply) {
         _cleanup_json_ json_t *found = result_of(reply);
         const Gesture *gesture = errand->data;
         Frame *frame = errand->frame,
-              *child = frame->surface ? surface_find_frame(frame->surface, json_get_string(found, "window")) : NULL;
+              *child = frame->surface ? surface_find_frame(frame->surface, json_get_string(found, "window")) : nullptr;
 
         if (child)
                 route(child, gesture_new(gesture->events, gesture->n, shift_of(found)), errand->future);
@@ -129,7 +129,7 @@ static void on_frame_found(const Errand *errand, json_t *reply) {
                 send_through_top(frame->surface->top, gesture->events, gesture->n, errand->future);
         else
                 perform(frame, gesture->events, gesture->n, errand->future);
-        future_resolve(errand->future, NULL);
+        future_resolve(errand->future, nullptr);
 }
 
 /* Takes the gesture. */
@@ -143,7 +143,7 @@ static void route(Frame *frame, Gesture *gesture, Future *future) {
 static void send_unaimed(Frame *top, const InputEvent *events, size_t n, Future *future) {
         const json_t *grip = json_object_get(top->notes, "grip");
         Frame *holder = surface_find_frame(top->surface, json_get_string(grip, "frame"));
-        _cleanup_free_ Gesture *gesture = gesture_new(events, n, shift_of(holder ? grip : NULL));
+        _cleanup_free_ Gesture *gesture = gesture_new(events, n, shift_of(holder ? grip : nullptr));
 
         if (holder)
                 perform(holder, gesture->events, n, future);

@@ -50,7 +50,7 @@ Future *bidi_intercept(Surface *surface) {
         set_cache(surface, json_get_bool(surface->interception, "uncached"));
         bidi_send_errand("network.addIntercept",
                          json_pack("{s[s] s[s s*]}", "contexts", surface->id, "phases", "authRequired",
-                                   holds ? "beforeRequestSent" : NULL),
+                                   holds ? "beforeRequestSent" : nullptr),
                          (Errand){ on_added, surface->top, future, (void *) engine });
         return future;
 }
@@ -71,7 +71,7 @@ static json_t *header_value(const json_t *request, const char *name, const json_
         JSON_FOREACH(header, json_object_get(request, "headers")) {
                 json_t *bytes = json_object_get(header, "value");
                 _cleanup_json_ json_t *text =
-                        streq(json_get_string(header, "name"), name) ? bidi_bytes_as_text(bytes) : NULL;
+                        streq(json_get_string(header, "name"), name) ? bidi_bytes_as_text(bytes) : nullptr;
 
                 if (json_equal(text, value))
                         return json_incref(bytes);
@@ -85,7 +85,7 @@ static json_t *header_value(const json_t *request, const char *name, const json_
 }
 
 static json_t *list_headers(const json_t *request, json_t *headers) {
-        json_t *list = headers ? json_array() : NULL, *value;
+        json_t *list = headers ? json_array() : nullptr, *value;
         const char *name;
 
         json_object_foreach(headers, name, value)
@@ -105,7 +105,7 @@ static void on_held(Engine *engine, Surface *surface, const json_t *request) {
                 bidi_post(engine, "network.provideResponse",
                           json_pack("{ss sI ss so so}", "request", id, "statusCode",
                                     json_get_integer(verdict, "status"), "reasonPhrase", MOCK_PHRASE, "headers",
-                                    list_headers(NULL, json_object_get(verdict, "headers")), "body",
+                                    list_headers(nullptr, json_object_get(verdict, "headers")), "body",
                                     string_value(json_get_text(verdict, "body"))));
         else
                 bidi_post(engine, "network.continueRequest",
@@ -132,7 +132,7 @@ void bidi_on_blocked(Engine *engine, const json_t *params) {
         const json_t *request = json_object_get(params, "request"), *response = json_object_get(params, "response");
 
         if (response)
-                on_challenge(engine, frame ? frame->surface : NULL, request, response);
+                on_challenge(engine, frame ? frame->surface : nullptr, request, response);
         else
-                on_held(engine, frame ? frame->surface : NULL, request);
+                on_held(engine, frame ? frame->surface : nullptr, request);
 }

@@ -9,7 +9,7 @@
 
 /* Returns their number. */
 static size_t hand_over_cookies(Engine *engine) {
-        _cleanup_future_ Future *future = bidi_get_unpartitioned_cookies(engine, NULL);
+        _cleanup_future_ Future *future = bidi_get_unpartitioned_cookies(engine, nullptr);
 
         while (!future_is_done(future))
                 condition_wait(&future->changed, FOREVER);

@@ -45,7 +45,7 @@ static void on_subscribed(const Errand *errand, json_t *reply) {
                 if (is_muted(surface) || !any_is_muted(surface->engine))
                         unsubscribe(surface);
         }
-        future_resolve(errand->future, NULL);
+        future_resolve(errand->future, nullptr);
 }
 
 void bidi_hear_tab(Surface *surface) {
@@ -54,7 +54,7 @@ void bidi_hear_tab(Surface *surface) {
 
         _cleanup_future_ Future *future = future_new();
         bidi_send_errand("session.subscribe", json_pack("{s[s] s[s]}", "events", EVENT, "contexts", surface->id),
-                         (Errand){ on_subscribed, surface->top, future, NULL });
+                         (Errand){ on_subscribed, surface->top, future, nullptr });
 }
 
 static void mute(Surface *surface) {

@@ -61,7 +61,7 @@ static void on_response(Frame *frame, json_t *params) {
         const json_t *response = json_object_get(params, "response");
 
         if (json_get_string(params, "navigation"))
-                keep_answer(frame, params, status_of_page(params), NULL);
+                keep_answer(frame, params, status_of_page(params), nullptr);
         if (bidi_is_navigation(frame, params))
                 frame->status = status_of_page(params);
         else if (startswith(json_get_string(response, "mimeType"), "text/event-stream"))
@@ -91,7 +91,7 @@ const BidiHandler bidi_network_events[] = {
 
 /* Of the running downloads from this source, the one with the file's name, or else the oldest. */
 static const char *find_download(const Engine *engine, const char *source, const char *file) {
-        const char *id, *found = NULL;
+        const char *id, *found = nullptr;
         json_t *notes;
 
         json_object_foreach(engine->downloads, id, notes) {
@@ -103,7 +103,8 @@ static const char *find_download(const Engine *engine, const char *source, const
         return found;
 }
 
-/* The frame is NULL unless it is ours. A download has no id; one from a link's attribute has no navigation either. */
+/* The frame is nullptr unless it is ours. A download has no id; one from a link's attribute has no
+ * navigation either. */
 void bidi_on_download(Engine *engine, Frame *frame, json_t *params) {
         const char *url = json_get_text(params, "url");
         const char *file = json_get_string(params, "filepath");
@@ -120,5 +121,5 @@ void bidi_on_download(Engine *engine, Frame *frame, json_t *params) {
         }
         if (frame && (bidi_is_navigation(frame, params) || frame->navigating_until != FOREVER))
                 frame_abort_navigation(frame);
-        download_begin(engine, frame ? frame->surface : NULL, id, url, json_get_text(params, "suggestedFilename"));
+        download_begin(engine, frame ? frame->surface : nullptr, id, url, json_get_text(params, "suggestedFilename"));
 }

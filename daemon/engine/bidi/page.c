@@ -5,7 +5,7 @@
 Future *bidi_activate_tab(Surface *surface) {
         if (surface->engine)
                 replace_string(&((Bidi *) surface->engine)->front, surface->id);
-        return bidi_send_to(surface->top, "browsingContext.activate", NULL);
+        return bidi_send_to(surface->top, "browsingContext.activate", nullptr);
 }
 
 json_t *bidi_viewport(Viewport viewport) {
@@ -26,9 +26,9 @@ static void on_navigated(const Errand *errand, json_t *reply) {
         if (reason)
                 resolve_course(errand->future, overlapped ? COURSE_DOUBTFUL : COURSE_FAILED, reason);
         else if (bidi_is_navigation(errand->frame, json_object_get(reply, "result")))
-                resolve_course(errand->future, COURSE_ENDED, NULL);
+                resolve_course(errand->future, COURSE_ENDED, nullptr);
         else
-                resolve_course(errand->future, COURSE_STARTED, NULL);
+                resolve_course(errand->future, COURSE_STARTED, nullptr);
 }
 
 Future *bidi_navigate(Surface *surface, const char *url) {
@@ -40,20 +40,20 @@ Future *bidi_navigate(Surface *surface, const char *url) {
         Future *future = future_new();
 
         bidi_send_errand("browsingContext.navigate", json_pack("{ss ss}", "context", surface->id, "url", url),
-                         (Errand){ on_navigated, surface->top, future, NULL });
+                         (Errand){ on_navigated, surface->top, future, nullptr });
         return future;
 }
 
 /* A reload that fails shows in the frame, as any navigation does. */
 static void on_reloaded(const Errand *errand, json_t *reply) {
-        future_resolve(errand->future, NULL);
+        future_resolve(errand->future, nullptr);
 }
 
 Future *bidi_reload(Surface *surface) {
         Future *future = future_new();
 
         bidi_send_errand("browsingContext.reload", json_pack("{ss}", "context", surface->id),
-                         (Errand){ on_reloaded, surface->top, future, NULL });
+                         (Errand){ on_reloaded, surface->top, future, nullptr });
         return future;
 }
 
@@ -62,7 +62,7 @@ static void on_traversed(const Errand *errand, json_t *reply) {
         if (streq(json_get_string(reply, "error"), "no such history entry"))
                 future_reject(errand->future, ERROR_ACTION_FAILED, "The tab's history ends here.");
         else
-                future_resolve(errand->future, NULL);
+                future_resolve(errand->future, nullptr);
 }
 
 int bidi_traverse(Request *request, Surface *surface, int delta) {
@@ -70,8 +70,8 @@ int bidi_traverse(Request *request, Surface *surface, int delta) {
 
         bidi_send_errand("browsingContext.traverseHistory",
                          json_pack("{ss si}", "context", surface->id, "delta", delta),
-                         (Errand){ on_traversed, surface->top, future, NULL });
-        return future_await(request, future, "the browser to answer", NULL);
+                         (Errand){ on_traversed, surface->top, future, nullptr });
+        return future_await(request, future, "the browser to answer", nullptr);
 }
 
 Future *bidi_stop_loading(Surface *surface) {

@@ -32,7 +32,7 @@ Future *bidi_screenshot(Surface *surface, const Shot *shot) {
                                       area->width, "height", area->height));
         stretch(surface->top, area->y + area->height);
         bidi_send_errand("browsingContext.captureScreenshot", params,
-                         (Errand){ on_captured, surface->top, future, NULL });
+                         (Errand){ on_captured, surface->top, future, nullptr });
         return future;
 }
 

@@ -37,8 +37,8 @@ static void on_log(Frame *frame, json_t *params) {
 
         _cleanup_json_ json_t *record =
                 record_locate(json_pack("{ss ss so*}", "level", level, "text", text, "uncaught",
-                                        !method && streq(level, "error") ? json_true() : NULL),
-                              NULL, json_object_get(json_object_get(params, "stackTrace"), "callFrames"));
+                                        !method && streq(level, "error") ? json_true() : nullptr),
+                              nullptr, json_object_get(json_object_get(params, "stackTrace"), "callFrames"));
         if (!streq(method, "groupEnd"))
                 surface_emit(frame->surface, &(SurfaceEvent){ .type = SURFACE_CONSOLE, .record = record });
 }

@@ -44,11 +44,11 @@ static json_t *returned_value(Future *future, json_t *reply) {
         if (value)
                 return value;
         if (bidi_lost_document(reply))
-                reject_gone(future, NULL);
+                reject_gone(future, nullptr);
         else
                 reject_script(future, json_get_string(json_object_get(result, "exceptionDetails"), "text")
                                               ?: reply_error(reply));
-        return NULL;
+        return nullptr;
 }
 
 static json_t *returned_by_script(Future *future, json_t *reply) {
@@ -56,13 +56,13 @@ static json_t *returned_by_script(Future *future, json_t *reply) {
 
         if (!streq(json_get_string(value, "type"), "symbol"))
                 return value;
-        reject_gone(future, NULL);
-        return NULL;
+        reject_gone(future, nullptr);
+        return nullptr;
 }
 
 static void resolve_unwrapped(Future *future, json_t *remote) {
         size_t room = WIRE_MESSAGE_MAX;
-        json_t *value = remote ? bidi_unwrap(remote, &room) : NULL;
+        json_t *value = remote ? bidi_unwrap(remote, &room) : nullptr;
 
         if (value)
                 future_resolve(future, value);
@@ -143,7 +143,7 @@ static int hand_over(Request *request, Frame *frame, const json_t *nodes, const 
 }
 
 int bidi_link_frame(Request *request, Frame *frame) {
-        _cleanup_json_ json_t *found = NULL, *numbers = NULL;
+        _cleanup_json_ json_t *found = nullptr, *numbers = nullptr;
         json_t *params = json_pack("{s{ss s{ss}}}", "locator", "type", "context", "value", "context", frame->id);
 
         int r = future_await(request, bidi_send_to(frame->parent, "browsingContext.locateNodes", params),
@@ -176,7 +176,7 @@ Future *bidi_find_roots(Frame *frame) {
 }
 
 int bidi_expose_roots(Request *request, Frame *frame, json_t *roots) {
-        return hand_over(request, frame, roots, "adoptRoot", NULL);
+        return hand_over(request, frame, roots, "adoptRoot", nullptr);
 }
 
 /* Firefox takes files of the same names and sizes for those that the input has, and ignores them. */
@@ -192,10 +192,10 @@ Future *bidi_replace_files(Frame *frame, const json_t *input, json_t *paths) {
 }
 
 int bidi_set_files(Request *request, Frame *frame, unsigned node, json_t *paths) {
-        _cleanup_json_ json_t *input = NULL;
+        _cleanup_json_ json_t *input = nullptr;
 
         int r = bidi_share_node(request, frame, node, &input);
         if (r < 0)
                 return r;
-        return future_await(request, bidi_replace_files(frame, input, paths), "the page to take the files", NULL);
+        return future_await(request, bidi_replace_files(frame, input, paths), "the page to take the files", nullptr);
 }

@@ -10,19 +10,19 @@ json_t *bidi_message(const char *method, json_t *params) {
 }
 
 void bidi_post(Engine *engine, const char *method, json_t *params) {
-        wire_send(engine ? engine->wire : NULL, bidi_message(method, params), NULL, NULL, NULL);
+        wire_send(engine ? engine->wire : nullptr, bidi_message(method, params), nullptr, nullptr, nullptr);
 }
 
 Future *bidi_send(Engine *engine, const char *method, json_t *params) {
         Future *future = future_new();
 
-        engine_send(engine, bidi_message(method, params), NULL, future, NULL);
+        engine_send(engine, bidi_message(method, params), nullptr, future, nullptr);
         return future;
 }
 
 Future *bidi_send_to(Frame *frame, const char *method, json_t *params) {
         params = params ?: json_object();
-        json_set_string(params, "context", frame ? frame->id : NULL);
+        json_set_string(params, "context", frame ? frame->id : nullptr);
         return bidi_send(engine_of(frame), method, params);
 }
 
@@ -47,7 +47,7 @@ void bidi_send_errand(const char *method, json_t *params, Errand errand) {
         *pending = (Pending){ errand, engine };
         frame_ref(errand.frame);
         future_expect(errand.future);
-        wire_send(engine ? engine->wire : NULL, bidi_message(method, params), NULL, on_reply, pending);
+        wire_send(engine ? engine->wire : nullptr, bidi_message(method, params), nullptr, on_reply, pending);
 }
 
 bool bidi_lost_document(const json_t *reply) {

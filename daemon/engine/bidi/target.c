@@ -28,12 +28,12 @@ static Surface *find_opener(Bidi *bidi, const json_t *info) {
         Frame *frame = engine_find_frame(&bidi->engine, id);
 
         if (id)
-                return frame ? frame->surface : NULL;
+                return frame ? frame->surface : nullptr;
 
         /* The tab might also be one that is being opened for a task, but never in another's window. */
         Surface *wishing = engine_find_link_opener(&bidi->engine);
         if (wishing && bidi->n_opening > 0 && !streq(window_of(wishing), json_get_string(info, "clientWindow")))
-                return NULL;
+                return nullptr;
         return wishing;
 }
 
@@ -43,7 +43,7 @@ static void on_popup_opened(const Errand *errand, json_t *reply) {
         if (top->surface && top->navigating_until != FOREVER &&
             json_get_bool(json_object_get(json_object_get(reply, "result"), "result"), "value"))
                 top->navigating_until = MIN(top->navigating_until, now() + top->surface->engine->lag);
-        future_resolve(errand->future, NULL);
+        future_resolve(errand->future, nullptr);
 }
 
 /* Every popup begins blank, and its navigation is told only once it has a process, which can take a while. One with an
@@ -56,7 +56,7 @@ static void expect_navigation(Frame *top) {
         top->navigating_until = now() + 4 * WISH_LIFETIME;
         bidi_send_errand("script.evaluate",
                          bidi_sandbox_params(top, "new Promise((done) => setTimeout(done, 0, opener !== null))"),
-                         (Errand){ on_popup_opened, top, future, NULL });
+                         (Errand){ on_popup_opened, top, future, nullptr });
 }
 
 static void place_tab(Bidi *bidi, const char *id, const json_t *info) {
@@ -94,7 +94,7 @@ void bidi_on_destroyed(Bidi *bidi, const char *context) {
 
         json_object_del(bidi->early, context ?: "");
         if (streq(context, bidi->home))
-                replace_string(&bidi->home, NULL);
+                replace_string(&bidi->home, nullptr);
         if (frame && frame->parent) {
                 Surface *surface = frame->surface;
 
@@ -138,13 +138,13 @@ int bidi_open_tab(Request *request, Engine *engine, const char *context, Surface
         Bidi *bidi = (Bidi *) engine;
         Opening *opening = NEW(Opening);
         _cleanup_future_ Future *future = future_new();
-        const char *beside = home_is_free(bidi) ? bidi->home : NULL;
+        const char *beside = home_is_free(bidi) ? bidi->home : nullptr;
         json_t *params = json_pack("{ss ss* ss}", "type", beside ? "tab" : "window", "referenceContext", beside,
                                    "userContext", context ?: "default");
 
         *opening = (Opening){ bidi, future_expect(future) };
         bidi->n_opening++;
-        wire_send(engine->wire, bidi_message("browsingContext.create", params), NULL, on_opened, opening);
+        wire_send(engine->wire, bidi_message("browsingContext.create", params), nullptr, on_opened, opening);
 
         int r = future_wait_until(request, future, FOREVER, "a new tab");
         Surface *surface = engine_find_surface(engine, json_string_value(future->value));
@@ -166,7 +166,7 @@ static void decode_absence(Future *future, json_t *reply) {
 Future *bidi_try_closing(Engine *engine, const char *id) {
         Future *future = future_new();
 
-        engine_send(engine, bidi_message("browsingContext.close", json_pack("{ss}", "context", id)), NULL, future,
+        engine_send(engine, bidi_message("browsingContext.close", json_pack("{ss}", "context", id)), nullptr, future,
                     decode_absence);
         return future;
 }
@@ -189,14 +189,14 @@ Future *bidi_size_new_tabs(Engine *engine, const char *context) {
 }
 
 int bidi_open_context(Request *request, Engine *engine, char **ret_id) {
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
-        int r = future_await(request, bidi_send(engine, "browser.createUserContext", NULL), "the browser to answer",
+        int r = future_await(request, bidi_send(engine, "browser.createUserContext", nullptr), "the browser to answer",
                              &result);
         if (r < 0)
                 return r;
         *ret_id = xstrdup(json_get_text(result, "userContext"));
-        return future_await(request, bidi_size_new_tabs(engine, *ret_id), "the browser to answer", NULL);
+        return future_await(request, bidi_size_new_tabs(engine, *ret_id), "the browser to answer", nullptr);
 }
 
 Future *bidi_close_context(Engine *engine, const char *id) {

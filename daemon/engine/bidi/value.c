@@ -29,9 +29,9 @@ static json_t *unwrap_members(json_t *members, bool array, Unwrapping *state) {
                         continue;
 
                 size_t key_bytes = array ? 0 : json_string_length(json_array_get(member, 0));
-                json_t *value = spend(state, key_bytes) ? unwrap(remote, state) : NULL;
+                json_t *value = spend(state, key_bytes) ? unwrap(remote, state) : nullptr;
                 if (!value)
-                        return NULL;
+                        return nullptr;
                 if (array)
                         json_array_append_new(result, value);
                 else
@@ -45,7 +45,7 @@ static json_t *unwrap(json_t *remote, Unwrapping *state) {
         json_t *value = json_object_get(remote, "value");
 
         if (!spend(state, VALUE_BYTES + json_string_length(value)))
-                return NULL;
+                return nullptr;
         if (STR_IN_SET(type, "string", "number", "boolean"))
                 return json_incref(value);
         if (streq(type, "bigint"))
@@ -62,7 +62,7 @@ static json_t *unwrap(json_t *remote, Unwrapping *state) {
 
                 return spend(state, json_integer_value(json_array_get(first, 1)))
                                ? json_incref(json_array_get(first, 0))
-                               : NULL;
+                               : nullptr;
         }
 
         size_t before = state->room;
@@ -84,11 +84,11 @@ json_t *bidi_unwrap(json_t *remote, size_t *room) {
 json_t *bidi_latin1(const char *bytes) {
         _cleanup_(text_clear) Text text = {};
 
-        for (const unsigned char *p = (const unsigned char *) bytes; *p; p++)
-                if (*p < 0x80)
-                        text_printf(&text, "%c", *p);
+        for (unsigned char c; (c = *bytes); bytes++)
+                if (c < 0x80)
+                        text_printf(&text, "%c", c);
                 else
-                        text_printf(&text, "%c%c", 0xc0 | *p >> 6, 0x80 | (*p & 0x3f));
+                        text_printf(&text, "%c%c", 0xc0 | c >> 6, 0x80 | (c & 0x3f));
         return json_text(text_string(&text));
 }
 

@@ -38,7 +38,7 @@ static void cdp_free(Engine *engine) {
 }
 
 static void cdp_quit(Engine *engine) {
-        cdp_post(browser_session(engine), "Browser.close", NULL);
+        cdp_post(browser_session(engine), "Browser.close", nullptr);
 }
 
 static const EngineOps ops = {
@@ -83,7 +83,7 @@ static const EngineOps ops = {
 
 /* Takes the future. A browser that refuses a setting is still of use. */
 static int note_setting(Request *request, Engine *engine, Future *future, const char *setting) {
-        int r = future_await(request, future, "the browser's settings", NULL);
+        int r = future_await(request, future, "the browser's settings", nullptr);
         if (r < 0 && r != -ERROR_ACTION_FAILED)
                 return r;
 
@@ -96,20 +96,21 @@ static int note_setting(Request *request, Engine *engine, Future *future, const 
 
 static int set_up(Request *request, Engine *engine) {
         Session *browser = browser_session(engine);
-        Future *asked = cdp_send(browser, "Browser.getVersion", NULL, NULL);
+        Future *asked = cdp_send(browser, "Browser.getVersion", nullptr, nullptr);
         /* Every new tab is held at its start, so that a popup is followed from its first script on. */
         _cleanup_future_ Future *attaching =
                 cdp_send(browser, "Target.setAutoAttach",
                          json_pack("{sb sb sb s[{ss}]}", "autoAttach", true, "waitForDebuggerOnStart", true, "flatten",
                                    true, "filter", "type", "page"),
-                         NULL);
-        _cleanup_future_ Future *downloads = engine->options.download_dir ? cdp_catch_downloads(engine, NULL) : NULL;
+                         nullptr);
+        _cleanup_future_ Future *downloads =
+                engine->options.download_dir ? cdp_catch_downloads(engine, nullptr) : nullptr;
         _cleanup_future_ Future *guarding = engine->options.attached ? future_new() : cdp_hold_requests(browser);
-        _cleanup_json_ json_t *version = NULL;
+        _cleanup_json_ json_t *version = nullptr;
 
         int r = future_await(request, asked, "the browser to start", &version);
         if (r >= 0)
-                r = future_await(request, TAKE_PTR(guarding), "the browser to take the policy", NULL);
+                r = future_await(request, TAKE_PTR(guarding), "the browser to take the policy", nullptr);
         if (r < 0)
                 return r;
         json_set_string(engine->description, "product", json_get_text(version, "product"));

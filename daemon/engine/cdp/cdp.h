@@ -12,9 +12,9 @@ typedef struct Cdp Cdp;
 
 typedef struct Session {
         Cdp *cdp;
-        struct Session *parent; /* NULL unless it is a frame's */
-        char *id;               /* NULL for the browser itself */
-        Surface *surface;       /* NULL for the browser itself */
+        struct Session *parent; /* nullptr unless it is a frame's */
+        char *id;               /* nullptr for the browser itself */
+        Surface *surface;       /* nullptr for the browser itself */
         char *root_id;          /* of the frame that it is attached to */
         unsigned n_messages;
         json_t *heard; /* the latest messages of a tab, its frames included */
@@ -40,7 +40,7 @@ static inline Session *browser_session(Engine *engine) {
         for (Session *session = (of)->top->link; session; session = TAILQ_NEXT(session, link))                         \
                 if (session->surface == (of))
 
-/* session.c: sending. A session may be NULL, for what is gone. All take the parameters, which may be NULL. */
+/* session.c: sending. A session may be nullptr, for what is gone. All take the parameters, which may be nullptr. */
 
 void cdp_post(Session *session, const char *method, json_t *params);
 /* Adds a part to the future. Without a decoder its value is the result. */

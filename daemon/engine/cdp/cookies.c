@@ -52,7 +52,7 @@ static Future *store(Engine *engine, const char *context, json_t *cookies, bool 
                 }
                 cdp_send_part(browser_session(engine), "Storage.setCookies",
                               json_pack("{s[o] ss*}", "cookies", param, "browserContextId", context), future,
-                              expired ? NULL : decode_anyhow);
+                              expired ? nullptr : decode_anyhow);
         }
         return future;
 }

@@ -6,7 +6,7 @@
 
 Future *cdp_answer_dialog(Surface *surface, bool accept, const char *text) {
         return cdp_send(surface->top->link, "Page.handleJavaScriptDialog",
-                        json_pack("{sb ss*}", "accept", accept, "promptText", text), NULL);
+                        json_pack("{sb ss*}", "accept", accept, "promptText", text), nullptr);
 }
 
 static void on_opening(Session *session, json_t *params) {
@@ -36,7 +36,7 @@ static void on_frame_removed(Session *session, json_t *params) {
 
         if (!surface->dialog.type || isempty(id) || surface_find_frame(surface, id))
                 return;
-        cdp_post(top->link, "Page.disable", NULL);
+        cdp_post(top->link, "Page.disable", nullptr);
         cdp_send_raw(top->link, "Runtime.evaluate",
                      json_pack("{ss ss}", "expression", "history.replaceState(history.state, '')", "uniqueContextId",
                                json_get_text(json_object_get(top->notes, "context"), "uniqueId")),

@@ -30,7 +30,7 @@ static json_t *timezone_params(const json_t *settings) {
 
 /* A zone that replaces another is not checked, so the other is cleared first. */
 static json_t *no_timezone_params(const json_t *settings) {
-        return timezone_params(NULL);
+        return timezone_params(nullptr);
 }
 
 static json_t *position_params(const json_t *settings) {
@@ -47,21 +47,21 @@ static const struct {
         json_t *(*params)(const json_t *settings);
         const char *undo; /* the method for a setting that is absent, if that is another */
 } overrides[] = {
-        { "touch", "Emulation.setTouchEmulationEnabled", touch_params, NULL },
-        { "colorScheme", "Emulation.setEmulatedMedia", media_params, NULL },
-        { "reducedMotion", "Emulation.setEmulatedMedia", media_params, NULL },
-        { "locale", "Emulation.setLocaleOverride", locale_params, NULL },
-        { "locale", "Emulation.setUserAgentOverride", language_params, NULL },
-        { "timezone", "Emulation.setTimezoneOverride", no_timezone_params, NULL },
-        { "timezone", "Emulation.setTimezoneOverride", timezone_params, NULL },
+        { "touch", "Emulation.setTouchEmulationEnabled", touch_params, nullptr },
+        { "colorScheme", "Emulation.setEmulatedMedia", media_params, nullptr },
+        { "reducedMotion", "Emulation.setEmulatedMedia", media_params, nullptr },
+        { "locale", "Emulation.setLocaleOverride", locale_params, nullptr },
+        { "locale", "Emulation.setUserAgentOverride", language_params, nullptr },
+        { "timezone", "Emulation.setTimezoneOverride", no_timezone_params, nullptr },
+        { "timezone", "Emulation.setTimezoneOverride", timezone_params, nullptr },
         { "geolocation", "Emulation.setGeolocationOverride", position_params, "Emulation.clearGeolocationOverride" },
-        { "offline", "Network.emulateNetworkConditions", network_params, NULL },
+        { "offline", "Network.emulateNetworkConditions", network_params, nullptr },
 };
 
 /* Locale and time zone belong to a process, which a popup may share with the tab that has set them. */
 static void decode_beside_owner(Future *future, json_t *reply) {
         if (strstr(reply_error(reply) ?: "", "already in effect"))
-                future_resolve(future, NULL);
+                future_resolve(future, nullptr);
         else
                 decode_setting(future, reply);
 }
@@ -72,7 +72,7 @@ static void send_changes(Session *session, const json_t *before, Future *future)
         Decoder decoder = surface->opener_id ? decode_beside_owner : decode_setting;
 
         for (size_t i = 0; i < ELEMENTSOF(overrides); i++) {
-                const char *undo = json_object_get(settings, overrides[i].key) ? NULL : overrides[i].undo;
+                const char *undo = json_object_get(settings, overrides[i].key) ? nullptr : overrides[i].undo;
 
                 if (setting_differs(before, settings, overrides[i].key))
                         cdp_send_setting(session, undo ?: overrides[i].method, overrides[i].params(settings), future,
@@ -83,7 +83,7 @@ static void send_changes(Session *session, const json_t *before, Future *future)
 void cdp_emulate_in(Session *session) {
         _cleanup_future_ Future *future = future_new();
 
-        send_changes(session, NULL, future);
+        send_changes(session, nullptr, future);
 }
 
 /* Resizing the window would resize whichever tab is in front. */
@@ -95,7 +95,7 @@ static void send_metrics(Surface *surface, Future *future) {
                                 json_get_integer(notes, "height"), "deviceScaleFactor",
                                 json_get_number(json_object_get(notes, "emulation"), "deviceScaleFactor"), "mobile",
                                 false),
-                      future, NULL);
+                      future, nullptr);
 }
 
 Future *cdp_resize(Surface *surface, Viewport viewport) {

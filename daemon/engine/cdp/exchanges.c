@@ -46,14 +46,14 @@ static void on_finished(Session *session, json_t *params) {
                        (json_int_t) json_get_number(params, "encodedDataLength"), "session", session->id));
 }
 
-/* NULL unless the text is true to the bytes: those that are no UTF-8 come as if they were Latin-1. */
+/* nullptr unless the text is true to the bytes: those that are no UTF-8 come as if they were Latin-1. */
 static json_t *posted_text(const json_t *request) {
         json_t *text = json_object_get(request, "postData");
         size_t size = 0;
 
         JSON_FOREACH(entry, json_object_get(request, "postDataEntries"))
                 size += strcspn(json_get_text(entry, "bytes"), "=") * 3 / 4;
-        return json_string_length(text) == size ? text : NULL;
+        return json_string_length(text) == size ? text : nullptr;
 }
 
 static void on_request(Session *session, json_t *params) {
@@ -109,7 +109,7 @@ static void decode_body(Future *future, json_t *reply) {
         const json_t *result = json_object_get(reply, "result");
         const char *text = json_get_string(result, "body") ?: json_get_string(result, "postData");
 
-        future_resolve(future, text ? record_body(text, json_get_bool(result, "base64Encoded")) : NULL);
+        future_resolve(future, text ? record_body(text, json_get_bool(result, "base64Encoded")) : nullptr);
 }
 
 Future *cdp_read_body(Engine *engine, const char *id, const json_t *facts, bool posted) {

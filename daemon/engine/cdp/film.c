@@ -10,7 +10,7 @@ static double zoom_of(const Surface *surface) {
 }
 
 static void on_metrics(void *userdata, json_t *reply) {
-        Surface *surface = reply ? ((Session *) userdata)->surface : NULL;
+        Surface *surface = reply ? ((Session *) userdata)->surface : nullptr;
 
         if (!surface || reply_error(reply))
                 return;
@@ -26,17 +26,17 @@ static void on_metrics(void *userdata, json_t *reply) {
 static void ask_for_zoom(Session *session, json_t *params) {
         if (session && !session->parent && !LIST_EMPTY(&session->surface->spectators) &&
             !json_get_string(json_object_get(params, "frame"), "parentId"))
-                cdp_send_raw(session, "Page.getLayoutMetrics", NULL, on_metrics, session);
+                cdp_send_raw(session, "Page.getLayoutMetrics", nullptr, on_metrics, session);
 }
 
 void cdp_film(Surface *surface, bool on) {
-        ask_for_zoom(surface->top->link, NULL);
+        ask_for_zoom(surface->top->link, nullptr);
         if (on)
                 cdp_post(surface->top->link, "Page.startScreencast",
                          json_pack("{ss si si si sb}", "format", "jpeg", "quality", FILM_QUALITY, "maxWidth", SIDE_MAX,
                                    "maxHeight", SIDE_MAX, "sendLastFrame", true));
         else
-                cdp_post(surface->top->link, "Page.stopScreencast", NULL);
+                cdp_post(surface->top->link, "Page.stopScreencast", nullptr);
 }
 
 /* Acknowledged at once, however slow the spectators are: Chromium drops what it draws while it waits for that. */

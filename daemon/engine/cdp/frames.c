@@ -54,20 +54,20 @@ static void on_tree(void *userdata, json_t *reply) {
 
 /* Enabling replays the state of each frame, so the tree must be known first. */
 static void follow_frames(Session *session) {
-        cdp_send_raw(session, "Page.getFrameTree", NULL, on_tree, session);
+        cdp_send_raw(session, "Page.getFrameTree", nullptr, on_tree, session);
         cdp_post(session, "Page.setLifecycleEventsEnabled", json_pack("{sb}", "enabled", true));
-        cdp_post(session, "Runtime.enable", NULL);
+        cdp_post(session, "Runtime.enable", nullptr);
 }
 
 void cdp_follow_page(Session *session) {
-        cdp_post(session, "Page.enable", NULL);
+        cdp_post(session, "Page.enable", nullptr);
         follow_frames(session);
         cdp_post(session, "Page.addScriptToEvaluateOnNewDocument",
                  json_pack("{ss ss sb}", "source", page_script, "worldName", CDP_WORLD, "runImmediately", true));
 }
 
 static void follow_frames_again(Session *session) {
-        cdp_post(session, "Runtime.disable", NULL);
+        cdp_post(session, "Runtime.disable", nullptr);
         follow_frames(session);
 }
 

@@ -9,7 +9,7 @@ static const Guard *guard_of(const Session *session) {
 void cdp_guard_certificates(Session *session) {
         if (!guard_of(session)->trusts)
                 return;
-        cdp_post(session, "Security.enable", NULL);
+        cdp_post(session, "Security.enable", nullptr);
         cdp_post(session, "Security.setOverrideCertificateErrors", json_pack("{sb}", "override", true));
 }
 

@@ -3,9 +3,9 @@
 #include "engine/cdp/cdp.h"
 
 static const char *button_name(const InputEvent *event) {
-        static const char *const names[] = {
-                [BUTTON_LEFT] = "left", [BUTTON_MIDDLE] = "middle", [BUTTON_RIGHT] = "right"
-        };
+        static const char *const names[] = { [BUTTON_LEFT] = "left",
+                                             [BUTTON_MIDDLE] = "middle",
+                                             [BUTTON_RIGHT] = "right" };
 
         if (event->type == INPUT_DOWN || event->type == INPUT_UP)
                 return names[event->button];
@@ -36,20 +36,20 @@ static json_t *key_params(const InputEvent *event) {
 
         return json_pack("{ss ss ss si si si ss*}", "type", type, "key", key->name, "code", key->code,
                          "windowsVirtualKeyCode", key->key_code, "modifiers", event->modifiers, "location", modifier,
-                         "text", types ? key->text : NULL);
+                         "text", types ? key->text : nullptr);
 }
 
 Future *cdp_input(Frame *frame, const InputEvent *events, size_t n) {
-        Session *session = frame->surface ? frame->surface->top->link : NULL;
+        Session *session = frame->surface ? frame->surface->top->link : nullptr;
         Future *future = future_new();
 
         for (const InputEvent *event = events; event < events + n; event++)
                 if (event->type == INPUT_TEXT)
                         cdp_send_part(session, "Input.insertText", json_pack("{ss}", "text", event->text), future,
-                                      NULL);
+                                      nullptr);
                 else if (event->type == INPUT_KEY_DOWN || event->type == INPUT_KEY_UP)
-                        cdp_send_part(session, "Input.dispatchKeyEvent", key_params(event), future, NULL);
+                        cdp_send_part(session, "Input.dispatchKeyEvent", key_params(event), future, nullptr);
                 else
-                        cdp_send_part(session, "Input.dispatchMouseEvent", mouse_params(event), future, NULL);
+                        cdp_send_part(session, "Input.dispatchMouseEvent", mouse_params(event), future, nullptr);
         return future;
 }

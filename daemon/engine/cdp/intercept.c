@@ -17,7 +17,7 @@ static void add_pattern(json_t *patterns, const char *part) {
 /* A challenge is told only of a request that was held. */
 static json_t *make_patterns(const Session *session) {
         const EngineOptions *options = &session->cdp->engine.options;
-        const json_t *wanted = session->surface ? session->surface->interception : NULL;
+        const json_t *wanted = session->surface ? session->surface->interception : nullptr;
         bool guards = options->attached || !session->surface;
         json_t *patterns = json_array();
 
@@ -39,9 +39,10 @@ static void update(Session *session, Future *future, bool at_start) {
 
         if (json_array_size(patterns) > 0)
                 cdp_send_setting(session, "Fetch.enable",
-                                 json_pack("{sO sb}", "patterns", patterns, "handleAuthRequests", true), future, NULL);
+                                 json_pack("{sO sb}", "patterns", patterns, "handleAuthRequests", true), future,
+                                 nullptr);
         else if (!at_start)
-                cdp_send_setting(session, "Fetch.disable", NULL, future, NULL);
+                cdp_send_setting(session, "Fetch.disable", nullptr, future, nullptr);
         if (uncached || !at_start)
                 cdp_post(session, "Network.setCacheDisabled", json_pack("{sb}", "cacheDisabled", uncached));
 }
@@ -64,7 +65,7 @@ Future *cdp_intercept(Surface *surface) {
 }
 
 static json_t *list_headers(json_t *headers) {
-        json_t *list = headers ? json_array() : NULL, *value;
+        json_t *list = headers ? json_array() : nullptr, *value;
         const char *name;
 
         json_object_foreach(headers, name, value)

@@ -52,7 +52,7 @@ static void on_data(Session *session, json_t *params) {
  * with its headers. */
 static void on_fetched(Session *session, json_t *params, json_t *headers) {
         const char *length = headers_get(headers, "content-length");
-        bool is_short = length && strtoul(length, NULL, 10) <= SHORT_BODY;
+        bool is_short = length && strtoul(length, nullptr, 10) <= SHORT_BODY;
 
         if (strstr(headers_get(headers, "cache-control") ?: "", "no-store"))
                 emit(session, is_short ? SURFACE_REQUEST_ENDED : SURFACE_REQUEST_OPEN_ENDED, params);
@@ -88,7 +88,7 @@ static void on_download(Session *session, json_t *params) {
         Engine *engine = &session->cdp->engine;
         Frame *frame = engine_find_frame(engine, json_get_string(params, "frameId"));
 
-        download_begin(engine, frame ? frame->surface : NULL, json_get_text(params, "guid"),
+        download_begin(engine, frame ? frame->surface : nullptr, json_get_text(params, "guid"),
                        json_get_text(params, "url"), json_get_text(params, "suggestedFilename"));
 }
 
@@ -130,7 +130,7 @@ static void on_download_progress(Session *session, json_t *params) {
         if (streq(state, "inProgress"))
                 stop_if_too_large(session, id, params);
         else
-                download_end(engine, id, streq(state, "completed") ? file : NULL);
+                download_end(engine, id, streq(state, "completed") ? file : nullptr);
 }
 
 const EventHandler cdp_network_events[] = {
@@ -149,7 +149,7 @@ Future *cdp_catch_downloads(Engine *engine, const char *context) {
         return cdp_send(browser_session(engine), "Browser.setDownloadBehavior",
                         json_pack("{ss so sb ss*}", "behavior", "allowAndName", "downloadPath",
                                   json_text(engine->incoming.path), "eventsEnabled", true, "browserContextId", context),
-                        NULL);
+                        nullptr);
 }
 
 /* Chromium writes cookies only every 30 s, but at once after deleting some, even none. */

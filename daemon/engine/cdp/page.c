@@ -3,11 +3,11 @@
 #include "engine/cdp/cdp.h"
 
 static Future *send_to_tab(Surface *surface, const char *method, json_t *params) {
-        return cdp_send(surface->top->link, method, params, NULL);
+        return cdp_send(surface->top->link, method, params, nullptr);
 }
 
 Future *cdp_activate_tab(Surface *surface) {
-        return send_to_tab(surface, "Page.bringToFront", NULL);
+        return send_to_tab(surface, "Page.bringToFront", nullptr);
 }
 
 static void decode_navigation(Future *future, json_t *reply) {
@@ -18,7 +18,7 @@ static void decode_navigation(Future *future, json_t *reply) {
         if (isempty(reason))
                 resolve_course(future, id ? COURSE_NAMED : COURSE_STARTED, id);
         else if (json_get_bool(result, "isDownload") && streq(reason, "net::ERR_ABORTED"))
-                resolve_course(future, COURSE_DOWNLOAD, NULL);
+                resolve_course(future, COURSE_DOWNLOAD, nullptr);
         else
                 resolve_course(future, COURSE_FAILED, reason);
 }
@@ -33,9 +33,9 @@ typedef struct Departure {
 static void on_set_up(void *userdata, json_t *reply) {
         _cleanup_free_ Departure *departure = userdata;
 
-        cdp_send_part(reply ? departure->session : NULL, departure->method, departure->params, departure->future,
+        cdp_send_part(reply ? departure->session : nullptr, departure->method, departure->params, departure->future,
                       decode_navigation);
-        future_resolve(departure->future, NULL);
+        future_resolve(departure->future, nullptr);
 }
 
 /* A navigation that overtakes the set-up of a new tab hangs or crashes its renderer, so the first one follows a
@@ -49,7 +49,7 @@ static Future *depart(Surface *surface, const char *method, json_t *params) {
         Future *future = future_new();
         Departure *departure = NEW(Departure);
         *departure = (Departure){ top->link, method, params, future_expect(future) };
-        cdp_send_raw(top->link, "Runtime.getIsolateId", NULL, on_set_up, departure);
+        cdp_send_raw(top->link, "Runtime.getIsolateId", nullptr, on_set_up, departure);
         return future;
 }
 
@@ -58,13 +58,13 @@ Future *cdp_navigate(Surface *surface, const char *url) {
 }
 
 Future *cdp_reload(Surface *surface) {
-        return depart(surface, "Page.reload", NULL);
+        return depart(surface, "Page.reload", nullptr);
 }
 
 int cdp_traverse(Request *request, Surface *surface, int delta) {
-        _cleanup_json_ json_t *history = NULL;
+        _cleanup_json_ json_t *history = nullptr;
 
-        int r = cdp_call(request, surface->top->link, "Page.getNavigationHistory", NULL, &history);
+        int r = cdp_call(request, surface->top->link, "Page.getNavigationHistory", nullptr, &history);
         if (r < 0)
                 return r;
 
@@ -73,11 +73,11 @@ int cdp_traverse(Request *request, Surface *surface, int delta) {
         if (!entry)
                 return request_fail(request, ERROR_ACTION_FAILED, "The tab's history ends here.");
         return cdp_call(request, surface->top->link, "Page.navigateToHistoryEntry",
-                        json_pack("{sI}", "entryId", json_get_integer(entry, "id")), NULL);
+                        json_pack("{sI}", "entryId", json_get_integer(entry, "id")), nullptr);
 }
 
 Future *cdp_stop_loading(Surface *surface) {
-        return send_to_tab(surface, "Page.stopLoading", NULL);
+        return send_to_tab(surface, "Page.stopLoading", nullptr);
 }
 
 Future *cdp_catch_chooser(Surface *surface, bool on) {
@@ -100,8 +100,9 @@ Future *cdp_answer_chooser(Surface *surface, json_t *chooser, json_t *paths) {
                 return future_new_failed(ERROR_UNSUPPORTED,
                                          "The page asks with showOpenFilePicker(), which only a person can answer. "
                                          "Look for a file input on the page, or use handoff.");
-        return cdp_send(frame ? frame->link : NULL, "DOM.setFileInputFiles",
-                        json_pack("{sO sI}", "files", paths, "backendNodeId", json_get_integer(chooser, "node")), NULL);
+        return cdp_send(frame ? frame->link : nullptr, "DOM.setFileInputFiles",
+                        json_pack("{sO sI}", "files", paths, "backendNodeId", json_get_integer(chooser, "node")),
+                        nullptr);
 }
 
 static void on_window_open(Session *session, json_t *params) {

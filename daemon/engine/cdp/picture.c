@@ -20,7 +20,7 @@ static void expose(const Exposure *exposure, double zoom) {
                 json_object_set_new(params, "clip",
                                     json_pack("{sf sf sf sf si}", "x", area->x * zoom, "y", area->y * zoom, "width",
                                               area->width * zoom, "height", area->height * zoom, "scale", 1));
-        cdp_send_part(exposure->session, "Page.captureScreenshot", params, exposure->future, NULL);
+        cdp_send_part(exposure->session, "Page.captureScreenshot", params, exposure->future, nullptr);
 }
 
 double cdp_zoom(const json_t *metrics) {
@@ -32,9 +32,9 @@ static void on_metrics(void *userdata, json_t *reply) {
         _cleanup_free_ Exposure *exposure = userdata;
 
         if (!reply)
-                exposure->session = NULL;
+                exposure->session = nullptr;
         expose(exposure, cdp_zoom(reply));
-        future_resolve(exposure->future, NULL);
+        future_resolve(exposure->future, nullptr);
 }
 
 Future *cdp_screenshot(Surface *surface, const Shot *shot) {
@@ -46,7 +46,7 @@ Future *cdp_screenshot(Surface *surface, const Shot *shot) {
                 Exposure *exposure = NEW(Exposure);
 
                 *exposure = (Exposure){ surface->top->link, *shot, future_expect(future) };
-                cdp_send_raw(exposure->session, "Page.getLayoutMetrics", NULL, on_metrics, exposure);
+                cdp_send_raw(exposure->session, "Page.getLayoutMetrics", nullptr, on_metrics, exposure);
         } else
                 expose(&(Exposure){ surface->top->link, *shot, future }, 1);
         return future;
@@ -60,5 +60,5 @@ Future *cdp_print(Surface *surface, const Paper *paper) {
                                   paper->height / INCH, "marginTop", margin, "marginRight", margin, "marginBottom",
                                   margin, "marginLeft", margin, "scale", paper->scale, "landscape", paper->landscape,
                                   "printBackground", paper->background, "generateTaggedPDF", false),
-                        NULL);
+                        nullptr);
 }

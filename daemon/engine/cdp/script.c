@@ -14,12 +14,12 @@ static json_t *returned_object(Future *future, json_t *reply, ErrorCode code) {
         if (json_object_get(result, "result") && !reason)
                 return json_object_get(result, "result");
         if (code == ERROR_STALE_ELEMENT && json_object_get(reply, "error"))
-                reject_gone(future, NULL);
+                reject_gone(future, nullptr);
         else if (strstr(reply_error(reply) ?: "", "stack limit exceeded"))
                 reject_excess(future, reason);
         else
                 reject_script(future, reason);
-        return NULL;
+        return nullptr;
 }
 
 static void resolve_with_value(Future *future, json_t *object) {
@@ -54,7 +54,7 @@ static Future *call_function(Frame *frame, const char *function, json_t *argumen
         json_object_set(params, "uniqueContextId",
                         json_object_get(json_object_get(frame->notes, "context"), "uniqueId"));
         json_object_set_new(params, "arguments", arguments);
-        return cdp_send(frame->document ? frame->link : NULL, "Runtime.callFunctionOn", params, decoder);
+        return cdp_send(frame->document ? frame->link : nullptr, "Runtime.callFunctionOn", params, decoder);
 }
 
 Future *cdp_call_script(Frame *frame, const char *function, json_t *arguments) {
@@ -77,7 +77,7 @@ Future *cdp_evaluate(Frame *frame, const char *source, json_t *handle) {
         if (!handle) {
                 json_set_string(params, "expression", source);
                 json_set_string(params, "uniqueContextId",
-                                frame->parent ? json_get_text(frame->notes, "ownWorld") : NULL);
+                                frame->parent ? json_get_text(frame->notes, "ownWorld") : nullptr);
                 return cdp_send(frame->link, "Runtime.evaluate", params, decode_evaluation);
         }
 
@@ -92,7 +92,7 @@ Future *cdp_evaluate(Frame *frame, const char *source, json_t *handle) {
 
 /* With no script running, the termination would hit the next one; so the next one is ours. */
 void cdp_abort_script(Frame *frame) {
-        cdp_post(frame->link, "Runtime.terminateExecution", NULL);
+        cdp_post(frame->link, "Runtime.terminateExecution", nullptr);
         cdp_post(frame->link, "Runtime.evaluate", json_pack("{ss}", "expression", "0"));
 }
 
@@ -101,12 +101,12 @@ static Future *resolve_node(Frame *frame, json_int_t node) {
                         json_pack("{sI sI ss}", "backendNodeId", node, "executionContextId",
                                   json_get_integer(json_object_get(frame->notes, "context"), "id"), "objectGroup",
                                   GROUP),
-                        NULL);
+                        nullptr);
 }
 
 /* Takes the future of resolve_node(), and calls the function with the node. */
 static int hand_over(Request *request, Frame *frame, Future *resolving, const char *function, json_t **ret) {
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
         int r = future_await(request, resolving, "the page to answer", &result);
         if (r < 0)
@@ -120,7 +120,7 @@ static int hand_over(Request *request, Frame *frame, Future *resolving, const ch
 }
 
 int cdp_link_frame(Request *request, Frame *frame) {
-        _cleanup_json_ json_t *owner = NULL, *number = NULL;
+        _cleanup_json_ json_t *owner = nullptr, *number = nullptr;
         Frame *parent = frame->parent;
 
         int r = cdp_call(request, parent->link, "DOM.getFrameOwner", json_pack("{ss}", "frameId", frame->id), &owner);
@@ -171,14 +171,14 @@ int cdp_expose_roots(Request *request, Frame *frame, json_t *roots) {
                 if (r < 0)
                         future_unref(resolving[i]);
                 else
-                        r = hand_over(request, frame, resolving[i], "adoptRoot", NULL);
+                        r = hand_over(request, frame, resolving[i], "adoptRoot", nullptr);
         release_handles(frame);
         return r;
 }
 
 /* Gives {objectId}, in the world of the page script. */
 static int find_element(Request *request, Frame *frame, unsigned node, json_t **ret) {
-        _cleanup_json_ json_t *element = NULL;
+        _cleanup_json_ json_t *element = nullptr;
 
         int r = future_await(request,
                              call_function(frame, "element", json_pack("[{si}]", "value", node),
@@ -196,14 +196,14 @@ int cdp_set_files(Request *request, Frame *frame, unsigned node, json_t *paths) 
         if (r < 0)
                 return r;
         json_object_set(input, "files", paths);
-        r = cdp_call(request, frame->link, "DOM.setFileInputFiles", input, NULL);
+        r = cdp_call(request, frame->link, "DOM.setFileInputFiles", input, nullptr);
         release_handles(frame);
         return r;
 }
 
 /* Without a context, a node resolves in the page's own world. */
 int cdp_share_node(Request *request, Frame *frame, unsigned node, json_t **ret) {
-        _cleanup_json_ json_t *described = NULL, *resolved = NULL;
+        _cleanup_json_ json_t *described = nullptr, *resolved = nullptr;
         json_t *element;
 
         int r = find_element(request, frame, node, &element);
@@ -222,7 +222,7 @@ int cdp_share_node(Request *request, Frame *frame, unsigned node, json_t **ret) 
 
 static void decode_listeners(Future *future, json_t *reply) {
         if (reply_error(reply)) {
-                reject_gone(future, NULL);
+                reject_gone(future, nullptr);
                 return;
         }
 

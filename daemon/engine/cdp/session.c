@@ -27,7 +27,7 @@ void session_free(Session *session) {
         /* A frame that loses its process is reached through its parent again. */
         TAILQ_FOREACH(frame, &session->surface->frames, surface_link)
                 if (frame->link == session) {
-                        frame->link = frame->parent ? frame->parent->link : NULL;
+                        frame->link = frame->parent ? frame->parent->link : nullptr;
                         frame_set_document(frame, false);
                 }
         wire_abandon(session->cdp->engine.wire, session);
@@ -52,20 +52,21 @@ Session *session_find(Cdp *cdp, const char *id) {
 }
 
 static json_t *make_message(const Session *session, const char *method, json_t *params) {
-        return json_pack("{ss so* ss*}", "method", method, "params", params, "sessionId", session ? session->id : NULL);
+        return json_pack("{ss so* ss*}", "method", method, "params", params, "sessionId",
+                         session ? session->id : nullptr);
 }
 
 void cdp_send_raw(Session *session, const char *method, json_t *params, WireReply callback, void *userdata) {
-        wire_send(session ? session->cdp->engine.wire : NULL, make_message(session, method, params), session, callback,
-                  userdata);
+        wire_send(session ? session->cdp->engine.wire : nullptr, make_message(session, method, params), session,
+                  callback, userdata);
 }
 
 void cdp_post(Session *session, const char *method, json_t *params) {
-        cdp_send_raw(session, method, params, NULL, NULL);
+        cdp_send_raw(session, method, params, nullptr, nullptr);
 }
 
 void cdp_send_part(Session *session, const char *method, json_t *params, Future *future, Decoder decoder) {
-        engine_send(session ? &session->cdp->engine : NULL, make_message(session, method, params), session, future,
+        engine_send(session ? &session->cdp->engine : nullptr, make_message(session, method, params), session, future,
                     decoder);
 }
 
@@ -84,5 +85,5 @@ Future *cdp_send(Session *session, const char *method, json_t *params, Decoder d
 }
 
 int cdp_call(Request *request, Session *session, const char *method, json_t *params, json_t **ret) {
-        return future_await(request, cdp_send(session, method, params, NULL), "the browser to answer", ret);
+        return future_await(request, cdp_send(session, method, params, nullptr), "the browser to answer", ret);
 }

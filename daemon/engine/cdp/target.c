@@ -7,7 +7,7 @@ static void set_up_session(Session *session) {
         cdp_post(session, "Network.enable",
                  json_pack("{si si si}", "maxTotalBufferSize", 16 * BODY_MAX, "maxResourceBufferSize", BODY_MAX,
                            "maxPostDataSize", POSTED_MAX));
-        cdp_post(session, "Log.enable", NULL);
+        cdp_post(session, "Log.enable", nullptr);
         /* A service worker that is held at its start and then let go never runs. */
         cdp_post(session, "Target.setAutoAttach",
                  json_pack("{sb sb sb s[{ss sb} {}]}", "autoAttach", true, "waitForDebuggerOnStart", true, "flatten",
@@ -29,7 +29,7 @@ static void follow_tab(Cdp *cdp, const char *session_id, const char *target_id, 
                 future_unref(cdp_resize(surface, cdp->engine.options.viewport));
         if (opener)
                 surface_adopt_popup(opener, surface);
-        cdp_post(session, "Runtime.runIfWaitingForDebugger", NULL);
+        cdp_post(session, "Runtime.runIfWaitingForDebugger", nullptr);
 }
 
 static void follow_frame(Session *parent, const char *session_id, const char *target_id) {
@@ -38,11 +38,12 @@ static void follow_frame(Session *parent, const char *session_id, const char *ta
         session->parent = parent;
         set_up_session(session);
         cdp_emulate_in(session);
-        cdp_post(session, "Runtime.runIfWaitingForDebugger", NULL);
+        cdp_post(session, "Runtime.runIfWaitingForDebugger", nullptr);
 }
 
 static void let_go(Session *parent, const char *session_id) {
-        cdp_post(&(Session){ .cdp = parent->cdp, .id = (char *) session_id }, "Runtime.runIfWaitingForDebugger", NULL);
+        cdp_post(&(Session){ .cdp = parent->cdp, .id = (char *) session_id }, "Runtime.runIfWaitingForDebugger",
+                 nullptr);
         cdp_post(parent, "Target.detachFromTarget", json_pack("{ss}", "sessionId", session_id));
 }
 
@@ -55,7 +56,7 @@ static Surface *find_opener(Cdp *cdp, const json_t *info) {
 static void place_tab(Cdp *cdp, const json_t *attachment) {
         const json_t *info = json_object_get(attachment, "targetInfo");
         const char *session_id = json_get_text(attachment, "sessionId");
-        Surface *opener = json_get_bool(attachment, "waitingForDebugger") ? find_opener(cdp, info) : NULL;
+        Surface *opener = json_get_bool(attachment, "waitingForDebugger") ? find_opener(cdp, info) : nullptr;
 
         if (opener && !json_get_string(info, "subtype"))
                 follow_tab(cdp, session_id, json_get_text(info, "targetId"), opener);
@@ -135,7 +136,7 @@ static void on_created(void *userdata, json_t *reply) {
                               "The browser did not open a tab. Close it and start again.");
         else {
                 if (opening->future->n_ref > 1)
-                        follow_tab(cdp, json_get_text(attachment, "sessionId"), id, NULL);
+                        follow_tab(cdp, json_get_text(attachment, "sessionId"), id, nullptr);
                 else
                         future_unref(engine_close_tab(&cdp->engine, id));
                 future_resolve(opening->future, json_string(id));
@@ -192,7 +193,7 @@ void cdp_release_tab(Surface *surface) {
 }
 
 int cdp_open_context(Request *request, Engine *engine, char **ret_id) {
-        _cleanup_json_ json_t *result = NULL;
+        _cleanup_json_ json_t *result = nullptr;
 
         int r = cdp_call(request, browser_session(engine), "Target.createBrowserContext",
                          json_pack("{sb}", "disposeOnDetach", true), &result);
@@ -208,5 +209,5 @@ int cdp_open_context(Request *request, Engine *engine, char **ret_id) {
 Future *cdp_close_context(Engine *engine, const char *id) {
         json_object_del(((Cdp *) engine)->contexts, id);
         return cdp_send(browser_session(engine), "Target.disposeBrowserContext",
-                        json_pack("{ss}", "browserContextId", id), NULL);
+                        json_pack("{ss}", "browserContextId", id), nullptr);
 }

@@ -7,10 +7,10 @@
 #include "frontend/http/reply.h"
 #include "frontend/http/routes.h"
 
-/* NULL if the request has none. */
+/* nullptr if the request has none. */
 static char *header(const HttpPeer *peer, enum lws_token_indexes name) {
         int length = lws_hdr_total_length(peer->wsi, name);
-        char *value = length > 0 ? xcalloc(length + 2, 1) : NULL;
+        char *value = length > 0 ? xcalloc(length + 2, 1) : nullptr;
 
         if (value)
                 lws_hdr_copy(peer->wsi, value, length + 2, name);
@@ -125,7 +125,7 @@ static bool check_length(HttpPeer *peer, size_t *ret) {
         _cleanup_free_ char *coding = header(peer, WSI_TOKEN_HTTP_TRANSFER_ENCODING);
         bool takes_body = streq(peer->route->methods, "POST");
 
-        *ret = strtoull(length ?: "0", NULL, 10);
+        *ret = strtoull(length ?: "0", nullptr, 10);
         peer->chunked = coding && takes_body && !length && strcasecmp(coding, "chunked") == 0;
         if (!peer->chunked && (coding || (takes_body && !length)))
                 return refuse(peer, HTTP_STATUS_LENGTH_REQUIRED, ERROR_INVALID_PARAMS,
@@ -138,9 +138,9 @@ static bool check_length(HttpPeer *peer, size_t *ret) {
 
 /* The weight that an Accept header gives to a type by its name: 0 if it does not name it. */
 static double weight_of(const char *accept, const char *type) {
-        const char *item = strcasestr(accept ?: "", type), *weight = item ? strcasestr(item, "q=") : NULL;
+        const char *item = strcasestr(accept ?: "", type), *weight = item ? strcasestr(item, "q=") : nullptr;
 
-        return weight && weight < strchrnul(item, ',') ? strtod(weight + strlen("q="), NULL) : !!item;
+        return weight && weight < strchrnul(item, ',') ? strtod(weight + strlen("q="), nullptr) : !!item;
 }
 
 static void read_wishes(HttpPeer *peer) {
@@ -151,19 +151,19 @@ static void read_wishes(HttpPeer *peer) {
 
         peer->wants_events = events > 0 && events >= weight_of(accept, "application/json");
         peer->last_event_id = lws_hdr_custom_copy(peer->wsi, id, sizeof(id), name, strlen(name)) > 0
-                                      ? strtoull(id, NULL, 10)
+                                      ? strtoull(id, nullptr, 10)
                                       : UINT64_MAX;
         if (header_is(peer, WSI_TOKEN_HTTP_EXPECT, "100-continue") && !header_is(peer, WSI_TOKEN_HTTP, "HTTP/1.0"))
                 http_peer_send(peer, proceed, strlen(proceed));
 }
 
 bool http_admit(HttpPeer *peer, const char *upgrade, size_t *ret_body_length) {
-        char *path = NULL;
+        char *path = nullptr;
         int length = 0, verb = lws_http_get_uri_and_method(peer->wsi, &path, &length);
         const char *method = verb == LWSHUMETH_GET    ? "GET"
                              : verb == LWSHUMETH_HEAD ? "HEAD"
                              : verb == LWSHUMETH_POST ? "POST"
-                                                      : NULL;
+                                                      : nullptr;
 
         peer->path = xstrndup(path ?: "", length);
         peer->head_only = verb == LWSHUMETH_HEAD;

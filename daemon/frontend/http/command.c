@@ -6,7 +6,7 @@
 #include "frontend/http/routes.h"
 
 typedef struct Call {
-        HttpPeer *peer; /* NULL once it has left */
+        HttpPeer *peer; /* nullptr once it has left */
         EventListener listener;
 } Call;
 
@@ -40,7 +40,7 @@ static void on_event(EventListener *listener, const Event *event, const Request 
 static void on_close(HttpPeer *peer) {
         Call *call = peer->userdata;
 
-        call->peer = NULL;
+        call->peer = nullptr;
         event_listener_remove(&call->listener);
         request_interrupt(peer->request, ERROR_CANCELLED, "The caller has left.");
 }
@@ -62,8 +62,8 @@ static int read_body(HttpPeer *peer, Request *request, char **ret_method) {
 }
 
 void http_serve_command(HttpPeer *peer) {
-        _cleanup_(request_freep) Request *request = request_new(NULL, NULL);
-        _cleanup_free_ char *method = NULL;
+        _cleanup_(request_freep) Request *request = request_new(nullptr, nullptr);
+        _cleanup_free_ char *method = nullptr;
 
         if (read_body(peer, request, &method) < 0) {
                 http_reply_envelope(peer, request);

@@ -26,6 +26,6 @@ void http_serve_events(HttpPeer *peer) {
         peer->on_close = on_close;
         for (const Event *event = event_log_after(log, peer->last_event_id); event;
              event = event_log_after(log, event->id))
-                on_event(listener, event, NULL);
+                on_event(listener, event, nullptr);
         event_log_listen(log, listener);
 }

@@ -38,7 +38,7 @@ static bool is_produced(const Config *config, const char *path) {
 
 void http_serve_file(HttpPeer *peer) {
         const Config *config = peer->instance->config;
-        _cleanup_free_ char *path = realpath(peer->path + strlen("/files"), NULL);
+        _cleanup_free_ char *path = realpath(peer->path + strlen("/files"), nullptr);
         _cleanup_close_ int fd = path && is_produced(config, path)
                                          ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY | O_NONBLOCK)
                                          : -1;
@@ -54,13 +54,6 @@ void http_serve_file(HttpPeer *peer) {
 
         _cleanup_free_ char *headers = headers_for(path, FILE_HEADERS);
         http_reply_file(peer, headers, TAKE_FD(fd), st.st_size);
-}
-
-const HttpAsset *http_asset_find(const char *path) {
-        for (const HttpAsset *asset = http_assets; asset->name; asset++)
-                if (streq(asset->name, streq(path, "/") ? "index.html" : startswith(path, "/")))
-                        return asset;
-        return NULL;
 }
 
 void http_serve_asset(HttpPeer *peer) {

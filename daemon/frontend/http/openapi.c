@@ -8,7 +8,9 @@
 #include "schema/json-schema.h"
 #include "schema/names.h"
 
-extern const char openapi_script[]; /* openapi.json */
+static const char outline[] = {
+#embed "openapi.json" suffix(, 0)
+};
 
 static json_t *schema_of_call(const Command *command) {
         bool is_act = command->scope == SCOPE_ACT;
@@ -39,14 +41,14 @@ static void add_error_codes(json_t *schemas) {
         json_t *codes = json_array();
 
 #define X(name) #name,
-        STRV_FOREACH(code, ((const char *const[]){ ERROR_CODES(X) NULL }))
+        STRV_FOREACH(code, ((const char *const[]){ ERROR_CODES(X) nullptr }))
                 json_array_append_new(codes, json_string(code));
 #undef X
         json_object_set_new(schemas, "ErrorCode", json_pack("{ss so}", "type", "string", "enum", codes));
 }
 
 void http_serve_openapi(HttpPeer *peer) {
-        _cleanup_json_ json_t *document = json_loads(openapi_script, 0, NULL);
+        _cleanup_json_ json_t *document = json_loads(outline, 0, nullptr);
         json_t *schemas = json_object_get(json_object_get(document, "components"), "schemas");
 
         json_set_string(json_object_get(document, "info"), "version", VERSION);

@@ -67,8 +67,8 @@ void http_peer_send_binary(HttpPeer *peer, const char *bytes, size_t n) {
 }
 
 void http_peer_finish(HttpPeer *peer) {
-        peer->on_close = peer->on_drained = NULL;
-        peer->request = NULL;
+        peer->on_close = peer->on_drained = nullptr;
+        peer->request = nullptr;
         if (peer->state == HTTP_DROPPED)
                 return;
         peer->state = HTTP_FINISHING;
@@ -96,7 +96,7 @@ static void forget_request(HttpPeer *peer) {
 static void peer_free(HttpPeer *peer) {
         if (peer->on_close)
                 peer->on_close(peer);
-        lws_set_opaque_user_data(peer->wsi, NULL);
+        lws_set_opaque_user_data(peer->wsi, nullptr);
         TAILQ_REMOVE(peer->list, peer, link);
         while (!STAILQ_EMPTY(&peer->queue))
                 dequeue(peer);
@@ -174,7 +174,7 @@ static int on_head(HttpPeer *peer) {
 
         if (peer->state != HTTP_IDLE)
                 return -1;
-        if (!http_admit(peer, NULL, &length))
+        if (!http_admit(peer, nullptr, &length))
                 return 0;
         if (length == 0 && !peer->chunked) {
                 serve(peer, HTTP_SERVING);
@@ -245,7 +245,7 @@ static int on_fragment(HttpPeer *peer, const char *bytes, size_t n) {
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t length) {
-        HttpPeer *peer = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+        HttpPeer *peer = wsi ? lws_get_opaque_user_data(wsi) : nullptr;
 
         if (!peer)
                 return 0;
@@ -282,7 +282,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         }
 }
 
-struct lws_vhost *http_vhost_new(void) {
+struct lws_vhost *http_vhost_new() {
         static const struct lws_protocols protocols[] = {
                 { .name = "browseruse", .callback = on_event, .rx_buffer_size = WRITE_SIZE },
                 {},

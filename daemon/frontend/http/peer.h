@@ -72,7 +72,7 @@ struct HttpPeer {
         TAILQ_ENTRY(HttpPeer) link;
 };
 
-struct lws_vhost *http_vhost_new(void);
+struct lws_vhost *http_vhost_new();
 /* Takes the descriptor. */
 void http_peer_adopt(Instance *instance, struct lws_vhost *vhost, int fd, HttpPeers *list);
 

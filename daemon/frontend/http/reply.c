@@ -45,7 +45,7 @@ static void add_date(Text *out) {
         char line[64];
 
         strftime(line, sizeof(line), "Date: %a, %d %b %Y %T GMT\r\n",
-                 gmtime_r(&(time_t){ time(NULL) }, &(struct tm){}));
+                 gmtime_r(&(time_t){ time(nullptr) }, &(struct tm){}));
         text_add(out, line);
 }
 

@@ -12,7 +12,8 @@ void http_reply_file(HttpPeer *peer, const char *headers, int fd, size_t size);
 /* The envelope of a request, with the status that fits its outcome. */
 void http_reply_envelope(HttpPeer *peer, const Request *request);
 /* The same for a failure before there is a request. */
-void http_reply_error(HttpPeer *peer, unsigned status, ErrorCode code, const char *format, ...) _printf_(4, 5);
+[[gnu::format(printf, 4, 5)]] void http_reply_error(HttpPeer *peer, unsigned status, ErrorCode code, const char *format,
+                                                    ...);
 
 /* Server-sent events, until http_peer_finish(). An id of 0 is left out. */
 void http_stream_begin(HttpPeer *peer);

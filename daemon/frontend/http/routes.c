@@ -29,5 +29,5 @@ const HttpRoute *http_route_find(const char *path) {
         for (size_t i = 0; i < ELEMENTSOF(routes); i++)
                 if (fnmatch(routes[i].path, path, 0) == 0)
                         return &routes[i];
-        return http_asset_find(path) ? &assets : NULL;
+        return http_asset_find(path) ? &assets : nullptr;
 }

@@ -14,14 +14,12 @@ void http_serve_ticket(HttpPeer *peer);
 void http_serve_viewer(HttpPeer *peer);
 void http_hear_viewer(HttpPeer *peer, char *bytes, size_t n);
 
-/* A file of daemon/frontend/viewer, embedded by the build. It is public at /NAME, and index.html at / too. */
+/* A file of daemon/frontend/viewer, listed in assets.c. It is public at /NAME, and index.html at / too. */
 typedef struct HttpAsset {
         const char *name;
-        const char *bytes;
+        const void *bytes;
         size_t size;
 } HttpAsset;
-
-extern const HttpAsset http_assets[]; /* up to one without a name */
 
 const HttpAsset *http_asset_find(const char *path);
 void http_serve_asset(HttpPeer *peer);

@@ -28,7 +28,7 @@ struct HttpServer {
 
 /* Whoever has shown no token, or is between requests, gives way to a newcomer. */
 static bool make_room(HttpServer *server) {
-        HttpPeer *peer, *idle = NULL;
+        HttpPeer *peer, *idle = nullptr;
         size_t n = 0;
 
         TAILQ_FOREACH(peer, &server->peers, link) {
@@ -42,7 +42,7 @@ static bool make_room(HttpServer *server) {
 }
 
 static int on_client(sd_event_source *source, int listener, uint32_t events, void *userdata) {
-        _cleanup_close_ int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        _cleanup_close_ int fd = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
         HttpServer *server = userdata;
 
         if (fd < 0 || server->instance->http_problem || !make_room(server))
@@ -122,7 +122,7 @@ HttpServer *http_server_new(Instance *instance) {
                             : error_set(&error, ERROR_UNSUPPORTED, "enabled is false in the section [http]");
         if (r >= 0)
                 return server;
-        log_fields(enabled ? LOG_WARNING : LOG_INFO, NULL, "HTTP is off: %s.", error.message);
+        log_fields(enabled ? LOG_WARNING : LOG_INFO, nullptr, "HTTP is off: %s.", error.message);
         instance->http_problem = TAKE_PTR(error.message);
         if (!inherited)
                 http_server_stop(server);

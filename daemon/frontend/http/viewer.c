@@ -19,7 +19,7 @@ void http_serve_ticket(HttpPeer *peer) {
 }
 
 static void send_next(HttpPeer *peer) {
-        _cleanup_json_ json_t *message = peer->n_queued == 0 ? viewer_next(peer->userdata) : NULL;
+        _cleanup_json_ json_t *message = peer->n_queued == 0 ? viewer_next(peer->userdata) : nullptr;
         _cleanup_(text_clear) Text text = {};
 
         if (!message)
@@ -43,7 +43,7 @@ void http_serve_viewer(HttpPeer *peer) {
 }
 
 void http_hear_viewer(HttpPeer *peer, char *bytes, size_t n) {
-        _cleanup_json_ json_t *message = json_parse_repairing(bytes, n, NULL);
+        _cleanup_json_ json_t *message = json_parse_repairing(bytes, n, nullptr);
 
         if (!viewer_receive(peer->userdata, message))
                 http_peer_drop(peer);

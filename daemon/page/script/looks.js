@@ -5,6 +5,9 @@ class Look {
     inline = true;
     /** Whether text before and after it stands on other lines. */
     breaks = false;
+    visible = true;
+    cursor = 'auto';
+    transform = 'none';
     /** Null for one that was not asked. @type {CSSStyleDeclaration | null} */
     style = null;
     /** Sheets that the index does not know apply to all below. */
@@ -22,12 +25,10 @@ class Look {
     constructor(traits, outer) {
         this.traits = traits;
         this.outer = outer;
-        /** @type {boolean} */
-        this.visible = outer?.visible ?? true;
-        /** @type {string} */
-        this.cursor = outer?.cursor ?? 'auto';
-        /** @type {string} */
-        this.transform = outer?.transform ?? 'none';
+        if (!outer) return;
+        this.visible = outer.visible;
+        this.cursor = outer.cursor;
+        this.transform = outer.transform;
     }
 
     /**
