@@ -7,7 +7,7 @@
 #include "base/json.h"
 
 #define TIMEOUT_DEFAULT_MS 30000
-#define TIMEOUT_MAX_MS 3'600'000
+#define TIMEOUT_MAX_MS 3600000
 #define TASK_ID_MAX 128
 #define BATCH_STEPS_MAX 200
 

@@ -54,7 +54,7 @@ def test_settings_reach_later_tabs_popups_and_frames_of_one_task(new_task, pages
     task.call("new_tab", url=url)
     assert task.js("first") == wanted
     task.call("switch_tab", tabId=task.act("click", role="link", name="Pop")["newTabs"][0]["id"])
-    task.act("wait", expectJs="window.first")
+    task.act("wait", expectJs="typeof first !== 'undefined'")
     if engine == "chromium":
         assert task.js("first") == wanted
     else:  # which does not hold a popup until it is set up
