@@ -86,6 +86,17 @@ static int set_formatted(Request *request, Element *element, const char *text) {
                 nullptr);
 }
 
+/* It costs a round trip, which a caller who does not settle has not asked for. */
+static int confirm_keys(Request *request, Element *element) {
+        if (!element->tab->watch.active || frame_is_navigating(element->tab->surface->top))
+                return 0;
+
+        int r = element_call(request, element, nullptr, "checkKeys", "");
+        if (r == -ERROR_ELEMENT_OBSCURED)
+                request->status = ACTION_UNKNOWN;
+        return script_lost_document(request, r) ? 0 : r;
+}
+
 static int type_into_field(Request *request, Tab *tab, const char *text) {
         _cleanup_(element_freep) Element *element = nullptr;
         _cleanup_json_ json_t *field = nullptr, *caret = nullptr;
@@ -109,6 +120,8 @@ static int type_into_field(Request *request, Tab *tab, const char *text) {
         json_int_t room = json_get_integer(field, "maxLength");
         bool overflows = room >= 0 && utf8_count(text, strlen(text)) > (size_t) room && room <= 8;
         r = keyboard_type(request, tab, element->frame, text, overflows || json_get_bool(field, "boxed"));
+        if (r >= 0 && !isempty(text))
+                r = confirm_keys(request, element);
         return r < 0 ? r : submit(request, tab, element->frame);
 }
 

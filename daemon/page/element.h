@@ -69,5 +69,10 @@ int element_follow(Request *request, Element *element);
 /* Its frame; or, if that has another document by now, one that is gone, so that no call reaches a stranger. */
 Frame *element_frame(const Element *element);
 
+/* Chromium tells nothing of these, and drops all input while one is open. */
+#define BROWSER_DIALOG_ADVICE                                                                                          \
+        "If the page has asked for a passkey, the screen or another program, a dialog of the browser holds the tab: "  \
+        "reload, or else navigate to another site."
+
 /* Makes the error for a {problem, ...} of the page script. */
 int element_fail(Request *request, const Element *element, const json_t *refusal);

@@ -171,7 +171,8 @@ static int fail_verdict(Request *request, Element *element, json_t *verdict) {
                                     element->label);
         if (is_outcome(verdict, "none"))
                 return request_fail(request, ERROR_ELEMENT_OBSCURED,
-                                    "The pointer does not reach %s; another frame may cover it.", element->label);
+                                    "The pointer does not reach %s; another frame may cover it. " BROWSER_DIALOG_ADVICE,
+                                    element->label);
         json_set_string(verdict, "problem", is_outcome(verdict, "changed") ? "changed" : "obscured");
         return element_fail(request, element, verdict);
 }

@@ -1,7 +1,7 @@
 """Alerts, confirms, prompts and the question before leaving."""
 
 import pytest
-from harness import refused
+from harness import Refused, refused, wait_until
 
 
 @pytest.fixture
@@ -76,3 +76,33 @@ def test_a_tab_closes_with_its_dialog_open(asking):
     asking.call("switch_tab", tabId="t1")
     click(asking, "Confirm")
     assert [tab["id"] for tab in asking.call("close_tab")["tabs"]] == ["t2"]
+
+
+@pytest.mark.parametrize("opener", [
+    "<input id=opener type=color>",
+    "<a id=opener href='exampleapp://open'>Open</a>",
+    "<button id=opener onclick='navigator.credentials.get({ publicKey: { challenge: new Uint8Array(16) } })'>",
+], ids=["picker", "program", "passkey"])
+@pytest.mark.parametrize("engine", ["chromium"], indirect=True)
+def test_keys_that_the_browser_takes_for_itself_are_not_reported_as_typed(task, pages, opener):
+    def is_refused():
+        before = task.js("field.value")
+        try:
+            task.act("type", selector="#field", text="x")
+        except Refused as error:
+            assert error.code == "ELEMENT_OBSCURED" and task.js("field.value") == before
+            return True
+        assert task.js("field.value") == before + "x"
+
+    field = "<input id=field style='position: fixed; bottom: 0'>"
+    task.snapshot(pages.add(field + opener, host="localhost"))
+    task.act("click", selector="#opener", observe="none")
+    wait_until(is_refused, "the browser to open it")
+    task.snapshot(pages.add(field))
+    wait_until(lambda: not is_refused(), "the browser to close it")
+
+
+def test_keys_that_the_page_turns_down_were_typed_all_the_same(task, pages):
+    task.snapshot(pages.add("<input onkeydown='return false' onbeforeinput='return false'>"))
+    for text in "a", "河":
+        assert "value" not in task.act("type", ref="e1", text=text)["diff"]

@@ -141,6 +141,7 @@ const api = {
               : { problem: isRendered(element) ? 'no-focus' : 'hidden' },
     ),
     beginEditing: onElement(beginEditing),
+    checkKeys,
     resumeEditing: onElement(resumeEditing),
     setFormatted: onElement(setFormatted),
     inspectRecipient: onElement(inspectRecipient),

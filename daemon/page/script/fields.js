@@ -105,8 +105,12 @@ function beginEditing(element, replace) {
     if (field instanceof HTMLInputElement && !valuesBeforeEditing.has(field))
         valuesBeforeEditing.set(field, identifyingValue(field));
     const before = focusedElement();
+    silentField = null;
     // Keys follow a focus that is handed on; a whole value does not.
     if (!takeFocus(field)) return !replace && isHandedOn(field, before) ? {} : { problem: 'no-focus' };
+
+    installGuard();
+    silentField = field;
 
     const selection = getSelection();
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
@@ -117,7 +121,6 @@ function beginEditing(element, replace) {
         selection?.selectAllChildren(replace ? field : lastBlockOf(field));
         if (!replace) selection?.collapseToEnd();
     }
-    installGuard();
     guardedField = replace ? field : null;
     return {};
 }

@@ -19,6 +19,7 @@ const GUARDED_EVENTS = [
     'dblclick',
     'contextmenu',
     'beforeinput',
+    'keydown',
 ];
 
 /**
@@ -174,9 +175,12 @@ function hasCapture(event) {
 
 /** The field that the next inserted text is meant for. @type {Element | null} */
 let guardedField = null;
+/** The field that is to be typed into, until the page gets a key or text. @type {Element | null} */
+let silentField = null;
 
 /** @param {Event} event */
 function onGuardedEvent(event) {
+    if (event.type === 'keydown' || event.type === 'beforeinput') silentField = null;
     if (!event.isTrusted) return;
     if (event.type !== 'beforeinput') return Guard.current?.onEvent(event);
 
@@ -186,6 +190,9 @@ function onGuardedEvent(event) {
     }
     guardedField = null;
 }
+
+/** A dialog or picker of the browser takes keys without a word. Where the focus has moved on, another frame may have them. */
+const checkKeys = () => (silentField && document.hasFocus() && hasFocus(silentField) ? { problem: 'no-keys' } : {});
 
 /** Done again before each use, because document.open() removes all listeners. */
 function installGuard() {
