@@ -43,9 +43,12 @@ static void line_unref(RpcLine *line) {
 }
 DEFINE_CLEANUP(RpcLine *, line_unref)
 
-static void add_error(RpcLine *line, json_t *id, int code, const char *text) {
-        json_array_append_new(line->answers, json_pack("{ss sO* s{si ss}}", "jsonrpc", "2.0", "id", id, "error", "code",
-                                                       code, "message", text));
+/* Returns the error, which is the line's. */
+static json_t *add_error(RpcLine *line, json_t *id, int code, const char *text) {
+        json_t *error = json_pack("{si ss}", "code", code, "message", text);
+
+        json_array_append_new(line->answers, json_pack("{ss sO* so}", "jsonrpc", "2.0", "id", id, "error", error));
+        return error;
 }
 
 bool rpc_call_is_batched(const RpcCall *call) {
@@ -59,6 +62,10 @@ void rpc_call_answer(RpcCall *call, json_t *result) {
 
 void rpc_call_refuse(RpcCall *call, int code, const char *text) {
         add_error(call->line, call->id, code, text);
+}
+
+void rpc_call_refuse_with(RpcCall *call, int code, const char *text, json_t *data) {
+        json_object_set_new(add_error(call->line, call->id, code, text), "data", data);
 }
 
 void rpc_call_free(RpcCall *call) {

@@ -46,5 +46,7 @@ bool rpc_call_is_batched(const RpcCall *call);
 /* Takes the result. */
 void rpc_call_answer(RpcCall *call, json_t *result);
 void rpc_call_refuse(RpcCall *call, int code, const char *text);
+/* Takes the data. */
+void rpc_call_refuse_with(RpcCall *call, int code, const char *text, json_t *data);
 void rpc_call_free(RpcCall *call);
 DEFINE_CLEANUP(RpcCall *, rpc_call_free)

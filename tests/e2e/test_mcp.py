@@ -49,8 +49,9 @@ def server(port, *options):
 
 
 @contextmanager
-def connect(home, port, *options, cwd=None):
-    with subprocess.Popen(["node", ROOT / "tests/mcp/client.mjs", *server(port, *options)], env=home.env, cwd=cwd,
+def connect(home, port, *options, cwd=None, revision=None):
+    env = home.environment({"REVISION": revision})
+    with subprocess.Popen(["node", ROOT / "tests/mcp/client.mjs", *server(port, *options)], env=env, cwd=cwd,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as client:
         yield Mcp(client)
         _, complaints = client.communicate(timeout=PATIENCE)
@@ -194,6 +195,18 @@ def test_a_json_rpc_batch_is_answered_in_one_line(shared):
     assert len(batch) == 5 and replies[2]["result"] == {}
     assert replies[None]["error"]["code"] == replies[4]["error"]["code"] == -32600
     assert [FENCE.fullmatch(replies[n]["result"]["content"][0]["text"])[2] for n in (1, 5)] == ["42\n", "last\n"]
+
+
+def test_a_client_that_sends_no_initialize(shared):
+    with connect(shared.home, shared.port, revision="2026-07-28") as mcp:
+        assert "snapshot" in [tool["name"] for tool in mcp.ask("listTools")["tools"]]
+        assert mcp.page("evaluate", expression="6 * 7") == "42\n"
+        assert mcp.error("act", kind="click", ref="e1").startswith("ELEMENT_NOT_FOUND")
+
+    [reply] = converse(shared.home, shared.port,
+                       message("tools/list", 1, _meta={"io.modelcontextprotocol/protocolVersion": "2099-01-01"}))
+    assert reply["error"]["code"] == -32022
+    assert reply["error"]["data"] == {"supported": ["2026-07-28"], "requested": "2099-01-01"}
 
 
 def test_malformed_requests_and_absent_tools_are_protocol_errors(home):

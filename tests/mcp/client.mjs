@@ -1,5 +1,5 @@
 // The official client, remote-controlled by test_mcp.py. Its arguments are the server's command. Each line of input
-// is [method, params, options], and gets one line of output.
+// is [method, params, options], and gets one line of output. REVISION names one that needs no initialize.
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { setImmediate } from 'node:timers';
@@ -8,7 +8,8 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
 const [command, ...args] = process.argv.slice(2);
-const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: 'auto' } });
+const mode = process.env.REVISION ? { pin: process.env.REVISION } : 'legacy';
+const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode } });
 const transport = new StdioClientTransport({ command, args, env: process.env });
 await client.connect(transport);
 
