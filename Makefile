@@ -59,7 +59,12 @@ $(BUILD)/libbrowseruse.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c
+# An older compiler would stop at the options, before macro.h can say what is needed.
+$(BUILD)/compiler.i:
+	@mkdir -p $(@D)
+	$(CC) -E -o $@ -include daemon/base/macro.h -x c /dev/null
+
+$(BUILD)/%.o: %.c | $(BUILD)/compiler.i
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -98,6 +98,8 @@ static void end_process(Browser *browser) {
         _cleanup_free_ char *how = process_describe_exit(browser->process);
         log_info("%s %s.", browser->plan.type->title, how);
         process_free(TAKE_PTR(browser->process));
+        if (launcher_of(browser->plan.type)->tidy_up)
+                launcher_of(browser->plan.type)->tidy_up(&browser->plan);
 }
 
 /* A browser that never came up has no claim to a profile that was empty. */

@@ -155,7 +155,7 @@ static int launch(Request *request, Browser *browser, const Config *config) {
         r = settle_store(request, browser, config);
         if (r < 0)
                 return r;
-        r = preferences_apply(&browser->plan, config, &request->error);
+        r = preferences_apply(&browser->plan, &request->error);
         if (r < 0)
                 return r;
         r = spawn(browser, config, &request->error);
@@ -164,4 +164,4 @@ static int launch(Request *request, Browser *browser, const Config *config) {
         return connect_engine(request, browser, config) < 0 ? browser_explain_failure(request, browser) : 0;
 }
 
-const Launcher chromium_launcher = { "cdp", launch };
+const Launcher chromium_launcher = { "cdp", launch, preferences_restore };

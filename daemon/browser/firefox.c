@@ -184,4 +184,4 @@ static int launch(Request *request, Browser *browser, const Config *config) {
         return connect_engine(request, browser, config) < 0 ? browser_explain_failure(request, browser) : 0;
 }
 
-const Launcher firefox_launcher = { "bidi", launch };
+const Launcher firefox_launcher = { "bidi", launch, nullptr };

@@ -9,6 +9,8 @@ typedef struct Launcher {
         /* Runs the plan on its profile, which is locked and belongs to the browser. Calls browser_claim_profile(),
          * then sets browser->process and, unless it is for a login, browser->engine. */
         int (*launch)(Request *request, Browser *browser, const Config *config);
+        /* Optional. The process has ended, and the profile is still locked. */
+        void (*tidy_up)(const Plan *plan);
 } Launcher;
 
 extern const Launcher chromium_launcher, firefox_launcher;

@@ -4,4 +4,6 @@
 
 #include "browser/plan.h"
 
-int preferences_apply(const Plan *plan, const Config *config, Error *error);
+int preferences_apply(const Plan *plan, Error *error);
+/* Takes back what is meant only for the time that it runs. */
+void preferences_restore(const Plan *plan);

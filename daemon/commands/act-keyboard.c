@@ -86,15 +86,18 @@ static int set_formatted(Request *request, Element *element, const char *text) {
                 nullptr);
 }
 
-/* It costs a round trip, which a caller who does not settle has not asked for. */
+/* It costs a round trip, which a caller who does not settle has not asked for. A page that is slow to answer, or gone,
+ * has had its keys. */
 static int confirm_keys(Request *request, Element *element) {
-        if (!element->tab->watch.active || frame_is_navigating(element->tab->surface->top))
+        if (!element->tab->watch.active)
                 return 0;
 
-        int r = element_call(request, element, nullptr, "checkKeys", "");
-        if (r == -ERROR_ELEMENT_OBSCURED)
-                request->status = ACTION_UNKNOWN;
-        return script_lost_document(request, r) ? 0 : r;
+        _cleanup_future_ Future *answer = script_send(element->tab, element_frame(element), "checkKeys", "[]");
+        int r = future_wait_until(request, answer, now() + READ_BACK_PATIENCE, "the page to answer");
+        if (r <= 0 || !json_object_get(answer->value, "problem"))
+                return script_lost_document(request, r) ? 0 : MIN(r, 0);
+        request->status = ACTION_UNKNOWN;
+        return element_fail(request, element, answer->value);
 }
 
 static int type_into_field(Request *request, Tab *tab, const char *text) {

@@ -74,10 +74,12 @@ static int on_watch(sd_event_source *source, uint64_t time, void *userdata) {
 
 void download_begin(Engine *engine, Surface *surface, const char *id, const char *url, const char *name) {
         /* A tab that was opened only for the download closes by itself. */
-        const char *owner = !surface                                             ? nullptr
-                            : surface->top->n_commits == 0 && surface->opener_id ? surface->opener_id
-                                                                                 : surface->id;
+        const Surface *opener =
+                surface && surface->top->n_commits == 0 ? engine_find_surface(engine, surface->opener_id) : nullptr;
+        const char *owner = opener ? opener->id : surface ? surface->id : nullptr;
 
+        if (surface)
+                condition_signal(&surface->changed);
         json_object_set_new(engine->downloads, id,
                             json_pack("{ss* s{ss ss ss*}}", "surface", owner, "facts", "name", name, "state", "running",
                                       "url", startswith(url, "data:") ? nullptr : url));

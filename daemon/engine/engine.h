@@ -155,7 +155,6 @@ typedef struct EngineOptions {
         void *userdata;
 } EngineOptions;
 
-/* Those that take a surface or a frame may be called after it is gone, and then fail. */
 /* What the browser's reply says of a navigation. */
 typedef enum Course {
         COURSE_STARTED,
@@ -166,6 +165,7 @@ typedef enum Course {
         COURSE_DOUBTFUL, /* likewise, but the failure may be another navigation's */
 } Course;
 
+/* Those that take a surface or a frame may be called after it is gone, and then fail. */
 typedef struct EngineOps {
         void (*free)(Engine *engine);
         /* Asks the browser to exit, saving its state. */

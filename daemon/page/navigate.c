@@ -164,12 +164,13 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
         return fail_network(request, tab, url, reason);
 }
 
-/* An attached browser keeps its downloads to itself. */
+/* It is a success whether or not it is announced. An attached browser keeps its downloads to itself. */
 static int await_download(Request *request, Tab *tab) {
+        usec_t until = request_bound(request, now() + PARSE_MAX);
         int r = 1;
 
         while (r > 0 && tab->set->engine->options.download_dir && tab->set->n_downloads == 0)
-                r = request_wait(request, &tab->surface->changed, FOREVER, "the download to begin");
+                r = request_wait(request, &tab->surface->changed, until, "the download to begin");
         return MIN(r, 0);
 }
 

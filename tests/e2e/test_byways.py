@@ -149,6 +149,13 @@ def test_a_download_outlives_its_tab(task, pages, held):
     assert task.call("downloads", wait=True)["bytes"] == 8192
 
 
+def test_a_picture_of_a_page_in_quirks_mode_that_cannot_scroll(task, pages):
+    task.snapshot(pages.add("<style>html, body { overflow: hidden }</style>"
+                            "<div style='position: fixed; top: 300px; width: 100px; height: 100px'>Fixed</div>"))
+    for params, height in ({"fullPage": True}, 720), ({"selector": "div"}, 100):
+        assert int.from_bytes(Path(task.call("screenshot", **params)["path"]).read_bytes()[20:24], "big") == height
+
+
 def test_a_picture_of_a_page_in_quirks_mode_is_whole(task, pages):
     task.snapshot(pages.add("<div style='position: absolute; top: 2000px; width: 100px; height: 100px'>Low</div>"))
     for params, height in ({"fullPage": True}, 2100), ({"selector": "div"}, 100):

@@ -78,28 +78,34 @@ def test_a_tab_closes_with_its_dialog_open(asking):
     assert [tab["id"] for tab in asking.call("close_tab")["tabs"]] == ["t2"]
 
 
-@pytest.mark.parametrize("opener", [
-    "<input id=opener type=color>",
-    "<a id=opener href='exampleapp://open'>Open</a>",
-    "<button id=opener onclick='navigator.credentials.get({ publicKey: { challenge: new Uint8Array(16) } })'>",
+@pytest.mark.parametrize("opener, way_out", [
+    ("<input id=opener type=color>", {"kind": "press", "key": "Escape"}),
+    ("<a id=opener href='exampleapp://open'>Open</a>", {"kind": "navigate", "url": "data:text/html,<input id=field>"}),
+    ("<button id=opener onclick='navigator.credentials.get({ publicKey: { challenge: new Uint8Array(16) } })'>",
+     {"kind": "reload"}),
 ], ids=["picker", "program", "passkey"])
 @pytest.mark.parametrize("engine", ["chromium"], indirect=True)
-def test_keys_that_the_browser_takes_for_itself_are_not_reported_as_typed(task, pages, opener):
+def test_keys_that_the_browser_takes_for_itself_are_not_reported_as_typed(task, pages, opener, way_out):
     def is_refused():
-        before = task.js("field.value")
+        task.js("field.value = ''")
         try:
             task.act("type", selector="#field", text="x")
         except Refused as error:
-            assert error.code == "ELEMENT_OBSCURED" and task.js("field.value") == before
+            assert error.code == "ELEMENT_OBSCURED" and task.js("field.value") == ""
             return True
-        assert task.js("field.value") == before + "x"
+
+    def is_typed():
+        return not is_refused() and task.js("field.value") == "x"
 
     field = "<input id=field style='position: fixed; bottom: 0'>"
     task.snapshot(pages.add(field + opener, host="localhost"))
     task.act("click", selector="#opener", observe="none")
     wait_until(is_refused, "the browser to open it")
-    task.snapshot(pages.add(field))
-    wait_until(lambda: not is_refused(), "the browser to close it")
+    if way_out["kind"] != "press":
+        with refused("ELEMENT_OBSCURED", "a dialog of the browser"):
+            task.act("click", selector="#field")
+    task.call("act", **way_out)
+    wait_until(is_typed, "the browser to close it")
 
 
 def test_keys_that_the_page_turns_down_were_typed_all_the_same(task, pages):

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from harness import background, refused, wait_until
+from harness.browsers import plain_chromium
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 
@@ -139,12 +140,14 @@ def test_a_page_that_prints_itself_goes_on_and_makes_a_pdf(task, pages):
     prints_in_vain(task, pages)
 
 
-def test_so_does_one_in_a_window_and_a_person_who_signs_in_can_still_print(new_daemon, display, pages):
-    daemon, done = new_daemon(env={"DISPLAY": display}), pages.add("")
+def test_so_does_one_in_a_window_and_its_profile_can_print_afterwards(home, new_daemon, display, pages):
+    daemon, done = new_daemon("[browser]\ntype = chromium\n", env={"DISPLAY": display}), pages.add("")
     task = daemon.task(headless=False)
     prints_in_vain(task, pages)
     task.close(closeBrowser=True)
 
     url = pages.add(f"<script>onbeforeprint = () => fetch('{done}'); onload = () => print()</script>")
-    background(daemon.call, "login", url=url)
-    wait_until(lambda: pages.asked_for(done), "the print dialog")
+    [profile] = (home.config / "profiles").iterdir()
+    with plain_chromium(home, profile, url, env={"DISPLAY": display}) as by_hand:
+        wait_until(lambda: pages.asked_for(done), "the print dialog")
+        by_hand.kill()

@@ -31,6 +31,14 @@ def test_keys_reach_an_open_list_or_are_refused(task, pages, engine):
     task.act("press", key="Tab", expectJs="list.value === 'Pear'")
 
 
+def test_a_choice_closes_the_list_that_a_click_has_opened(task, pages):
+    task.snapshot(pages.add("<select id=list><option>Apple<option>Pear</select>"))
+    task.act("click", ref="e1", expectSelector=":open")
+    task.act("select", ref="e1", values=["Pear"], expectJs="!list.matches(':open')")
+    task.act("press", key="Tab")
+    assert task.js("list.value") == "Pear"
+
+
 def test_a_field_with_suggestions_is_left_to_fill(task, pages):
     task.snapshot(pages.add("<input id=city list=cities><datalist id=cities><option>Paris</datalist>"))
     with refused("INVALID_PARAMS", "Use fill", status="not-started"):

@@ -65,6 +65,7 @@ function selectNative(element, values, apply) {
     }
 
     const stands = () => [...select.options].every((option) => option.selected === chosen.includes(option));
+    if (apply && isPoppedUp(select)) (select.blur(), takeFocus(select));
     if (apply && !stands()) {
         takeFocus(select);
         if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);

@@ -11,8 +11,11 @@ const MARK_HEIGHT = 14;
  */
 function extents(bare) {
     const pane = document.scrollingElement ?? document.documentElement;
-    const width = Math.max(pane ? measure(pane, 'scrollWidth') : 0, bare && pane ? 0 : innerWidth);
-    const height = Math.max(pane ? measure(pane, 'scrollHeight') : 0, bare && pane ? 0 : innerHeight);
+    const width = Math.max(pane ? measure(pane, 'scrollWidth') : 0, bare && document.scrollingElement ? 0 : innerWidth);
+    const height = Math.max(
+        pane ? measure(pane, 'scrollHeight') : 0,
+        bare && document.scrollingElement ? 0 : innerHeight,
+    );
     return {
         viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
         scale: devicePixelRatio,
