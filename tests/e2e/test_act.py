@@ -3,6 +3,8 @@
 import pytest
 from harness import background, refused, wait_until
 
+pytestmark = pytest.mark.soak_on_firefox
+
 SHOP = """<title>Shop</title><h1>Shop</h1>
 <ul><li>Tea <button onclick="log('tea')">Buy</button><li>Rice <button onclick="log('rice')">Buy</button></ul>
 <button id="idle">Idle</button> <input aria-label="Note"> <button hidden class="gone">Hidden</button><p id="out"></p>

@@ -8,7 +8,9 @@ from harness import ROOT, Refused, wait_until
 from harness.task import REF_LINE
 
 FOLDER = ROOT / "tests/pages/cases"
-CASES = [case for path in sorted(FOLDER.glob("*.json")) for case in json.loads(path.read_text())]
+# What a ref means is decided by the daemon, in the same way for both engines.
+CASES = [pytest.param(case, id=case["name"], marks=[pytest.mark.soak_on_firefox] * (path.stem == "refs"))
+         for path in sorted(FOLDER.glob("*.json")) for case in json.loads(path.read_text())]
 
 
 def ref_for(text, name, role=None, nth=0):
@@ -69,7 +71,7 @@ def task(shared, spare):
         task.close()
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", CASES)
 def test_case(task, spare, pages, case, engine):
     snapshot = task.snapshot(pages.url(f"cases/{case['name']}.html"))
     for step in case["steps"]:

@@ -15,6 +15,8 @@ from gi.repository import Gio, GLib
 from harness import BUILD, PATIENCE, background, free_port, wait_until
 from harness.task import find_ref
 
+pytestmark = pytest.mark.soak_on_firefox
+
 CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]"
 
 

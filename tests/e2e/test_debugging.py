@@ -4,6 +4,7 @@ import json
 from datetime import datetime
 from pathlib import Path
 
+import pytest
 from harness import refused, wait_until
 
 JSON = {"Content-Type": "application/json"}
@@ -121,6 +122,7 @@ def test_bodies_outlive_their_page_and_secrets_are_masked(task, pages, tmp_path)
     assert entry["response"]["status"] == 200 and datetime.fromisoformat(entry["startedDateTime"]).year > 2000
 
 
+@pytest.mark.soak_on_firefox
 def test_a_flood_of_bodies_pushes_out_the_oldest(task, pages):
     big, huge = pages.add("é" * 450_000), pages.add("x" * 3_000_000)
     binary = pages.add(b"\xff\x00\xfe", headers={"Content-Type": "application/octet-stream"})

@@ -28,6 +28,7 @@ def test_tabs_lead_through_a_frame(task, pages, host):
         assert f'+ textbox "{name}"' in task.act("type", text="x")["diff"]
 
 
+@pytest.mark.soak
 def test_the_first_download_of_a_firefox_profile(new_daemon, pages):
     daemon = new_daemon("[browser]\ntype = firefox\n")
     task = daemon.task()

@@ -4,7 +4,10 @@ import json
 from pathlib import Path
 from urllib.parse import quote_plus
 
+import pytest
 from harness import refused
+
+pytestmark = pytest.mark.soak_on_firefox
 
 PASSWORD = "Zq7 &é(%"
 LANDING = """<h1>In</h1><a href="#top">Top</a><a id=back>Back</a><a href="/docs?user=ada&k=12">Docs</a>

@@ -131,7 +131,7 @@ def listed(listing):
         yield task
 
 
-@pytest.mark.parametrize("profile", [None, "sandbox"])
+@pytest.mark.parametrize("profile", [None, pytest.param("sandbox", marks=pytest.mark.soak_on_firefox)])
 def test_no_way_leads_to_a_refused_host(listing, lists, pages, profile):
     with task_in(listing, profile=profile) as task:
         open_ways(task, pages, OPEN)

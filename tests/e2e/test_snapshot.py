@@ -6,6 +6,8 @@ import pytest
 from harness import refused
 from harness.task import find_ref
 
+pytestmark = pytest.mark.soak_on_firefox
+
 SHOP = """<title>Shop</title><h1>Shop</h1>
 <nav aria-label="Site"><a href="/cart?a=1">Cart</a> <a href="https://example.org/">Help</a></nav>
 <table id="stock">

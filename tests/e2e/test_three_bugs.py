@@ -3,7 +3,10 @@
 import json
 import struct
 
+import pytest
 from harness.task import find_ref
+
+pytestmark = pytest.mark.soak_on_firefox
 
 SCRIPT = """fetch('/shop/api/stock').then((response) => stock.append(response.ok ? 'In stock' : ''));
 order.onclick = function placeOrder() {

@@ -9,6 +9,8 @@ from harness import PATIENCE, Refused, background, refused, wait_until
 from harness.faults import start_reloading
 from harness.memory import assert_peak_below, reset_peak
 
+pytestmark = pytest.mark.soak_on_firefox
+
 LONG = PATIENCE * 900
 soak = pytest.mark.soak
 
@@ -72,15 +74,12 @@ def test_a_loop_in_a_click_handler_costs_only_its_tab(new_task, pages, calm):
     pytest.param("document.body.appendChild(document.createElement('iframe')).srcdoc = '<script>for (;;);<\\/script>'",
                  marks=soak),
 ], ids=["timer", "handler", "microtasks", "animation", "frame"])
-def test_a_page_that_loops_can_be_left(request, task, pages, calm, engine, script):
-    if engine == "firefox" and not request.node.get_closest_marker("soak"):
-        pytest.skip("Firefox takes 20 s to stop a script; the long tests cover it")
+def test_a_page_that_loops_can_be_left(task, pages, calm, script):
     cancel(task, start_loop(task, pages, script))
     wait_until(lambda: is_stuck(task), "the loop")
     leaves(task, calm)
 
 
-@pytest.mark.soak_on_firefox
 def test_closing_a_looping_page_twice_does_not_keep_it_open(task, pages):
     cancel(task, start_loop(task, pages, "for (;;);"))
     wait_until(lambda: is_stuck(task), "the loop")
@@ -151,7 +150,6 @@ def test_a_page_that_reloads_without_end_costs_only_its_tab(new_task, pages, cal
     others_go_on(new_task, task, calm)
 
 
-@pytest.mark.soak_on_firefox
 def test_a_tab_closes_while_its_page_navigates(task, pages):
     for _ in range(10):
         start_reloading(task, pages)
@@ -159,7 +157,6 @@ def test_a_tab_closes_while_its_page_navigates(task, pages):
         task.call("new_tab")
 
 
-@pytest.mark.soak_on_firefox
 def test_a_navigation_that_races_one_of_the_page_is_reported_truly(task, pages):
     def wins():
         start_reloading(task, pages)
