@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from harness import refused, wait_until
 
 # The first script of a document writes what it finds into the page.
@@ -21,6 +22,7 @@ POSITION = """new Promise((resolve) => navigator.geolocation.getCurrentPosition(
 PERMISSION = "navigator.permissions.query({name: 'geolocation'}).then((status) => status.state)"
 
 
+@pytest.mark.soak_on_firefox
 def test_settings_reach_later_tabs_popups_and_frames_of_one_task(new_task, pages, engine):
     task, other = new_task(), new_task()
     frame = pages.add(f"{PROBE}<button onclick='this.append(`ed`)'>Press</button>", host="localhost")

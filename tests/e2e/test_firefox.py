@@ -153,6 +153,7 @@ def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_
     assert partitioned(task) == {"saved": True}  # the other is rather lost than let out of its partition
 
 
+@pytest.mark.soak
 def test_a_person_signs_in_through_an_ordinary_window(home, new_daemon, site, display):
     home.env["MOZ_DEFAULT_PREFS"] += 'pref("dom.allow_scripts_to_close_windows", true);'
     daemon = new_daemon(FIREFOX, env={"DISPLAY": display})
@@ -254,6 +255,7 @@ def test_a_script_without_end_costs_only_its_tab(new_task, pages):
     assert other.snapshot(url) == '"Alive"'
 
 
+@pytest.mark.soak
 def test_a_crashed_page_says_so_and_can_be_left(home, new_daemon, pages):
     task, url = new_daemon(FIREFOX).task(), pages.add("Alive")
     task.snapshot(url)

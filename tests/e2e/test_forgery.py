@@ -130,6 +130,7 @@ def tour(task, url):
                  id="together"),
     pytest.param(TRICKS["images"], id="images", marks=pytest.mark.soak),
 ])
+@pytest.mark.soak_on_firefox
 def test_names_and_overrides_change_nothing(new_task, pages, trick):
     honest, misled = (tour(new_task(), pages.add(f"{LOGIN}<script>{{ {script} }}</script>")) for script in ("", trick))
     assert honest[-1] is True and 'value="bob"' in honest[-2]

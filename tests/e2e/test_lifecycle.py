@@ -52,6 +52,7 @@ def test_ids_are_made_and_never_shared(shared, task):
             shared.call(method, made[0])
 
 
+@pytest.mark.soak
 def test_close_leaves_no_tab_that_was_navigating(new_daemon, pages):
     daemon = new_daemon(BY_PORT)
     daemon.task().snapshot(stays := pages.add("Stays"))

@@ -46,6 +46,7 @@ def test_a_server_that_never_answers_does_not_cost_the_tab(task, pages):
     assert task.snapshot() == '"Before"'
 
 
+@pytest.mark.soak_on_firefox
 def test_a_page_that_never_finishes_loading_is_read_as_it_is(task, pages):
     url = pages.add('<h1>Early</h1><img src="/hang" alt="Late">')
     reply = task.act("navigate", url=url)
@@ -104,6 +105,7 @@ def test_frames_without_an_address_are_read(task, pages):
     assert task.act("click", role="button", name="Sandboxed")["changed"] is False
 
 
+@pytest.mark.soak_on_firefox
 def test_a_frame_that_loops_for_ever_is_marked(new_task, pages):
     task = new_task()
     spinner = pages.add("<button>Inner</button><script>onmessage = () => { const end = Date.now() + 60000;"

@@ -20,7 +20,7 @@ def case(engine, *traits, marks=soak):
 CASES = [
     case("chromium", "port", "wrapper", "stopped", marks=()),
     case("chromium", "login", "wrapper", marks=()),
-    case("firefox", "wrapper", "hung", marks=()),
+    case("firefox", "wrapper", "hung"),
     case("chromium", "port", "window"), case("chromium", "window", "stopped"), case("chromium", "wrapper"),
     case("chromium", "hung"), case("chromium", "login"), case("chromium", "login", "hung"),
     case("chromium", "unguarded"), case("chromium", "login", "wrapper", "unguarded"),

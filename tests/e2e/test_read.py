@@ -80,6 +80,7 @@ def test_a_page_is_read_in_each_format(task, pages):
         task.call("read", format="table", selector="ol")
 
 
+@pytest.mark.soak_on_firefox
 def test_the_parts_of_a_long_page_add_up_to_the_whole(task, pages):
     whole = task.call("read", url=pages.url("share/doc/python3.11/html/library/json.html"), maxChars=0)["text"]
     assert whole.startswith("# [`json`]") and len(whole) > 25000

@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import nullcontext
 
+import pytest
 from harness import refused
 
 
@@ -64,6 +65,7 @@ def test_cookies_and_storage_are_read_set_and_cleared(new_task, pages, engine):
     assert (items(task), items(task, area="session")) == ({}, {"step": "2"})
 
 
+@pytest.mark.soak_on_firefox
 def test_a_state_moves_a_login_to_another_task(new_task, pages, tmp_path, engine):
     source, target = new_task(profile="sandbox"), new_task(profile="sandbox")
     here, there = pages.url().rstrip("/"), pages.url(host="localhost").rstrip("/")

@@ -60,7 +60,7 @@ def gdbus(port, method, task, **params):
 
 
 @pytest.mark.managed
-@pytest.mark.parametrize("tool", [busctl, gdbus])
+@pytest.mark.parametrize("tool", [busctl, pytest.param(gdbus, marks=pytest.mark.soak)])
 def test_the_sidebar_walk_beside_a_second_instance(pages, tool):
     def call(method, port=10049, **params):
         reply = tool(port, method, "1001", **params)

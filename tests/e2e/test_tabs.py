@@ -10,6 +10,7 @@ def listing(task):
     return [(tab["id"], tab["index"], tab["title"], tab["current"]) for tab in task.call("get_browser_state")["tabs"]]
 
 
+@pytest.mark.soak_on_firefox
 def test_ids_stay_and_indexes_count_within_the_task(new_task, pages):
     other, task = new_task(), new_task()
     other.call("new_tab", url=pages.add("<title>Foreign</title>"))

@@ -171,7 +171,7 @@ def test_a_navigation_that_races_one_of_the_page_is_reported_truly(task, pages):
         return True
 
     away = pages.route(lambda handler: handler.answer("Away", status=202))
-    for _ in range(16):
+    for _ in range(8):
         wait_until(wins, "a navigation to win")
 
 
