@@ -209,7 +209,7 @@ class AgentBrowser(Driver):
     name = "agent-browser"
     REF = r"{}[^\n]*?ref=(e\d+)"
     ARCHITECTURE = "x64" if platform.machine() == "x86_64" else "arm64"
-    PROGRAM = HERE / f"node_modules/agent-browser/bin/agent-browser-linux-{ARCHITECTURE}"
+    PROGRAM = HERE / f"node_modules/@agent-browser/cli-linux-{ARCHITECTURE}-gnu/bin/agent-browser"
 
     def cli(self, *args):
         """The native program, without its wrapper in Node."""
@@ -217,7 +217,6 @@ class AgentBrowser(Driver):
                         env={"AGENT_BROWSER_EXECUTABLE_PATH": CHROMIUM, "AGENT_BROWSER_ARGS": ",".join(FLAGS)})
 
     def start(self, url):
-        self.PROGRAM.chmod(0o755)
         return self.cli("open", url)
 
     def pid(self):
