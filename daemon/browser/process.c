@@ -47,10 +47,11 @@ static Strv make_environment(const Strv *changes) {
         return environment;
 }
 
-/* Has the kernel signal the group once the pipe's other end is closed: when the daemon and the warden are both gone. */
-static void tie(int tether_fd, int signal) {
+/* Has the kernel kill the group once the pipe's other end is closed: when the daemon and the warden are both gone. A
+ * milder signal would end the helpers that do the saving all the same, and leave Chromium waiting for them. */
+static void tie(int tether_fd) {
         fcntl(tether_fd, F_SETOWN, -getpid());
-        fcntl(tether_fd, F_SETSIG, signal);
+        fcntl(tether_fd, F_SETSIG, SIGKILL);
         fcntl(tether_fd, F_SETFL, O_ASYNC | O_NONBLOCK);
 }
 
@@ -79,7 +80,7 @@ static void limit_files(uint64_t bytes) {
         if (spawn->file_bytes_max > 0)
                 limit_files(spawn->file_bytes_max);
         if (spawn->tied)
-                tie(tether_fd, spawn->quit_signal);
+                tie(tether_fd);
         keep_descriptors(fds, spawn->channel ? 5 : 3);
         execve(spawn->arguments->items[0], spawn->arguments->items, environment);
 

@@ -1,3 +1,4 @@
+import fcntl
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -20,6 +21,20 @@ def pytest_pyfunc_call(pyfuncitem):
     if marker and not managed.INSIDE:
         managed.rerun(pyfuncitem.nodeid, *marker.args)
         return True
+
+
+@pytest.fixture(autouse=True)
+def turn(request, tmp_path_factory):
+    """Among the workers. Whoever waits to be alone holds the gate, so that no more get in."""
+    if not request.node.get_closest_marker("soak"):
+        yield
+        return
+    common = tmp_path_factory.getbasetemp().parent
+    with open(common / "machine.lock", "w") as machine:
+        with open(common / "gate.lock", "w") as gate:
+            fcntl.flock(gate, fcntl.LOCK_EX)
+            fcntl.flock(machine, fcntl.LOCK_EX if request.node.get_closest_marker("alone") else fcntl.LOCK_SH)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -275,6 +275,7 @@ def test_a_crashed_page_says_so_and_can_be_left(home, new_daemon, pages):
 
 
 @pytest.mark.soak
+@pytest.mark.alone
 def test_firefox_does_not_remember_every_request_for_ever(new_daemon, pages):
     def load(task, body):
         task.snapshot(pages.add(body))

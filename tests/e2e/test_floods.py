@@ -4,7 +4,7 @@ import pytest
 from harness import PATIENCE, wait_until
 
 LONG = PATIENCE * 900
-soak = pytest.mark.soak
+pytestmark = [pytest.mark.soak, pytest.mark.alone]
 
 
 def flood(task, pages, statement, times=100):
@@ -31,7 +31,6 @@ def goes_on(task, pages):
     assert wait_until(lambda: len(levels()) >= 2 and levels(), "its messages") == ["log", "error"]
 
 
-@soak
 def test_a_flood_in_the_console_is_bounded_and_said_to_be(new_task, pages, engine):
     task, other = new_task(), new_task()
     flood(task, pages, "console.log('line', n)")
@@ -46,7 +45,6 @@ def test_a_flood_in_the_console_is_bounded_and_said_to_be(new_task, pages, engin
     assert task.call("console")["dropped"] > 0
 
 
-@soak
 @pytest.mark.parametrize("statement", ["setTimeout(() => nothing())", "reportError(n)", "Promise.reject(n)"],
                          ids=["thrown", "reported", "rejected"])
 def test_a_flood_of_uncaught_errors(new_daemon, engine, pages, statement):
@@ -60,7 +58,6 @@ def test_a_flood_of_uncaught_errors(new_daemon, engine, pages, statement):
     goes_on(other, pages)
 
 
-@soak
 def test_floods_in_several_consoles_and_tabs_that_come_and_go(new_task, pages):
     first, second, other = new_task(), new_task(), new_task()
     flood(first, pages, "console.log('x'.repeat(10000), n)")
@@ -75,7 +72,6 @@ def test_floods_in_several_consoles_and_tabs_that_come_and_go(new_task, pages):
     goes_on(other, pages)
 
 
-@soak
 @pytest.mark.parametrize("statement, times, is_cut_off", [
     ("fetch('/status/200?' + n).catch(() => {})", 3, False),
     ("fetch('/status/200?' + n).catch(() => {})", 100, True),
@@ -100,7 +96,6 @@ def test_a_flood_of_requests(new_daemon, engine, pages, statement, times, is_cut
     assert task.js("fetch('/status/200').then(r => r.status)", timeoutMs=LONG) == 200
 
 
-@soak
 def test_a_sound_page_with_many_requests_gets_them_all(task, pages):
     images = "".join(f"<img src='/status/200?{i}' onerror='n++'>" for i in range(2000))
     task.act("navigate", url=pages.add(f"<script>var n = 0</script>{images}"), waitUntil="load", timeoutMs=LONG)

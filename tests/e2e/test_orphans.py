@@ -10,7 +10,7 @@ import pytest
 from harness import background, wait_until
 from harness.faults import hang, holder
 
-soak = pytest.mark.soak
+soak = [pytest.mark.soak, pytest.mark.alone]
 
 
 def case(engine, *traits, marks=soak):

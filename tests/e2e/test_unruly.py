@@ -229,6 +229,7 @@ ADD_FRAME = "document.body.appendChild(document.createElement('iframe'))"
 @soak
 @pytest.mark.parametrize("step", [ADD_FRAME, ADD_FRAME + ".remove()", "history.pushState(0, '', '?' + n)"],
                          ids=["frames", "passing-frames", "history"])
+@pytest.mark.alone
 def test_a_flood_at_full_rate_holds_up_nobody_else(new_daemon, engine, pages, step):
     def flood():
         """Each turn of the page's loop takes a step. The page tells once it has done so for three seconds."""

@@ -27,11 +27,16 @@ static json_t *load_of(Frame *frame) {
         return json_object_get(frame->notes, "load");
 }
 
-static Future *order(Frame *frame, const char *expression) {
+/* By the time that it arrives, the frame may hold another document. */
+static Future *order(Frame *frame, const char *call) {
+        _cleanup_(text_clear) Text expression = {};
         Future *future = future_new();
 
-        engine_send(engine_of(frame), bidi_message("script.evaluate", bidi_sandbox_params(frame, expression)), frame,
-                    future, decode_anyhow);
+        text_add(&expression, "herald.serves(");
+        text_add_quoted(&expression, json_get_text(frame->notes, "token"));
+        text_printf(&expression, ") && %s", call);
+        engine_send(engine_of(frame), bidi_message("script.evaluate", bidi_sandbox_params(frame, expression.data)),
+                    frame, future, decode_anyhow);
         return future;
 }
 
