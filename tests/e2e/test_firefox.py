@@ -7,11 +7,11 @@ import signal
 import socket
 import ssl
 import subprocess
-import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+import lz4.block
 import pytest
 
 from harness import PATIENCE, Pages, Refused, Task, refused, wait_until
@@ -23,11 +23,12 @@ FIREFOX = "[browser]\ntype = firefox\n"
 only_firefox = pytest.mark.parametrize("engine", ["firefox"], indirect=True, scope="session")
 
 
-def modified(path):
+def saved_session(path):
+    """The JSON text in one of Firefox's session files, or nothing while there is none."""
     try:
-        return path.stat().st_mtime
+        return lz4.block.decompress(path.read_bytes().removeprefix(b"mozLz40\0")).decode()
     except FileNotFoundError:
-        return 0
+        return ""
 
 
 def start(daemon, **params):
@@ -95,8 +96,8 @@ def test_logins_survive_every_stop_and_no_tab_is_reloaded(home, new_daemon, site
         assert site.visit(task) == (user,) * 3
 
     task.snapshot(pages.add("Paid", "/firefox-loaded-once"))
-    recovery, loaded = profile / "sessionstore-backups/recovery.jsonlz4", time.time()
-    wait_until(lambda: modified(recovery) > loaded, "Firefox to save its tabs")
+    recovery = profile / "sessionstore-backups/recovery.jsonlz4"
+    wait_until(lambda: "/firefox-loaded-once" in saved_session(recovery), "Firefox to save its tabs")
     daemon.stop(signal.SIGKILL)
     wait_until(lambda: not home.processes(), "Firefox to follow the daemon")
 
@@ -110,15 +111,6 @@ def test_logins_survive_every_stop_and_no_tab_is_reloaded(home, new_daemon, site
 
 
 def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_daemon, pages):
-    def kill_after(script):
-        task.js(script)
-        for _ in range(2):  # the first copy may have been asked for too early
-            began = time.time()
-            task.js("0")
-            wait_until(lambda: modified(copy) > began, "the cookies to be written down")
-        os.killpg(main_process(daemon), signal.SIGKILL)
-        return daemon.task()
-
     def cookies(task, url):
         task.snapshot(url)
         return task.call("cookies")["cookies"]
@@ -148,7 +140,10 @@ def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_
     assert partitioned(task) == {"saved": True, "unsaved": True}
     del before["old"]
 
-    task = kill_after("document.cookie = 'old=; path=/; max-age=0'")
+    task.js("document.cookie = 'old=; path=/; max-age=0'")
+    wait_until(lambda: "välue" in (text := saved_session(copy)) and '"old"' not in text, "the cookies to be written down")
+    os.killpg(main_process(daemon), signal.SIGKILL)
+    task = daemon.task()
     assert by_name(cookies(task, blank)) == before
     assert partitioned(task) == {"saved": True}  # the other is rather lost than let out of its partition
 
