@@ -1,8 +1,11 @@
 import base64
 import json
 import re
+import signal
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from harness import background, refused, wait_until
 from harness.browsers import plain_chromium
@@ -151,3 +154,17 @@ def test_so_does_one_in_a_window_and_its_profile_can_print_afterwards(home, new_
     with plain_chromium(home, profile, url, env={"DISPLAY": display}) as by_hand:
         wait_until(lambda: pages.asked_for(done), "the print dialog")
         by_hand.kill()
+
+
+@pytest.mark.parametrize("prints", [True, False])
+def test_printing_is_left_as_its_owner_had_it_even_by_a_daemon_that_was_killed(home, new_daemon, display, prints):
+    preferences = home.config / "profiles/named/own/Default/Preferences"
+    preferences.parent.mkdir(parents=True)
+    preferences.write_text(json.dumps({"printing": {"enabled": prints}}))
+    daemon = new_daemon("[browser]\ntype = chromium\n", env={"DISPLAY": display})
+    daemon.task(profile="own", headless=False)
+    daemon.stop(signal.SIGKILL)
+    wait_until(lambda: not home.processes(), "Chromium to follow the daemon")
+
+    daemon.start().task(profile="own", headless=True).close(closeBrowser=True)
+    assert json.loads(preferences.read_text())["printing"]["enabled"] is prints
