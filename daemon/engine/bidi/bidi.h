@@ -154,6 +154,8 @@ json_t *bidi_sandbox_params(const Frame *frame, const char *expression);
 /* The parameters of script.callFunction, for a function of the page script. Takes the array of arguments. */
 json_t *bidi_call_params(const Frame *frame, const char *function, json_t *arguments);
 Future *bidi_call_script(Frame *frame, const char *function, json_t *arguments);
+/* Does nothing if the frame holds another document by the time that it arrives. Takes the array of arguments. */
+Future *bidi_call_herald(Frame *frame, const char *function, json_t *arguments);
 void bidi_decode_value(Future *future, json_t *reply);
 Future *bidi_evaluate(Frame *frame, const char *source, json_t *handle);
 int bidi_share_node(Request *request, Frame *frame, unsigned node, json_t **ret);

@@ -27,17 +27,8 @@ static json_t *load_of(Frame *frame) {
         return json_object_get(frame->notes, "load");
 }
 
-/* By the time that it arrives, the frame may hold another document. */
-static Future *order(Frame *frame, const char *call) {
-        _cleanup_(text_clear) Text expression = {};
-        Future *future = future_new();
-
-        text_add(&expression, "herald.serves(");
-        text_add_quoted(&expression, json_get_text(frame->notes, "token"));
-        text_printf(&expression, ") && %s", call);
-        engine_send(engine_of(frame), bidi_message("script.evaluate", bidi_sandbox_params(frame, expression.data)),
-                    frame, future, decode_anyhow);
-        return future;
+static Future *set_brake(Frame *frame, bool on) {
+        return bidi_call_herald(frame, "brake", json_pack("[b]", on));
 }
 
 /* Until a round trip and a pause have gone by without a late request. */
@@ -49,12 +40,12 @@ static int brake(Request *request, void *userdata) {
 
         while (r >= 0 && n_late != json_get_integer(load, "late")) {
                 n_late = json_get_integer(load, "late");
-                r = future_await(request, order(frame, "herald.brake(true)"), "the page to slow down", nullptr);
+                r = future_await(request, set_brake(frame, true), "the page to slow down", nullptr);
                 if (r >= 0)
                         r = request_sleep(request, CALM, "the browser to catch up");
         }
         json_object_del(load, "braking");
-        future_unref(order(frame, "herald.brake(false)"));
+        future_unref(set_brake(frame, false));
         return 0;
 }
 
@@ -77,10 +68,9 @@ static void count_late(Frame *frame, json_t *load) {
 static void cut_off(Frame *frame) {
         static const char text[] = "The page made so many requests at once that it held up all of Firefox. They were "
                                    "stopped, and it can make no more until it is loaded again.";
+        bool stops = frame->navigating_until != FOREVER; /* a navigation would be stopped too */
 
-        future_unref(order(frame, "herald.cutOff()"));
-        if (frame->navigating_until != FOREVER) /* which would be stopped too */
-                future_unref(order(frame, "stop()"));
+        future_unref(bidi_call_herald(frame, "cutOff", json_pack("[b]", stops)));
         bidi_tell(frame->surface, "error", text);
         surface_emit(frame->surface, &(SurfaceEvent){ .type = SURFACE_PAGE_ERROR, .text = text });
 }

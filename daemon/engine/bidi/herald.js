@@ -19,12 +19,13 @@ function makeBrake() {
     };
 }
 
-/** A policy outlasts its element. */
-function cutOff() {
+/** A policy outlasts its element. @param {boolean} stops whether the open requests end too */
+function cutOff(stops) {
     const policy = document.createElement('meta');
     policy.httpEquiv = 'Content-Security-Policy';
     policy.content = "default-src data: blob: 'unsafe-inline' 'unsafe-eval'";
     document.head?.appendChild(policy).remove();
+    if (stops) stop();
 }
 
 /** A picture is cut to the root element's extent, which in quirks mode need not reach as far down as the page does. */

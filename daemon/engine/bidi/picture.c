@@ -5,9 +5,7 @@
 #define CENTIMETRE 10
 
 static void stretch(Frame *top, double height) {
-        _cleanup_free_ char *expression = xasprintf("herald.stretch(%.0f)", ceil(height));
-
-        bidi_post(engine_of(top), "script.evaluate", bidi_sandbox_params(top, expression));
+        future_unref(bidi_call_herald(top, "stretch", json_pack("[f]", ceil(height))));
 }
 
 static void on_captured(const Errand *errand, json_t *reply) {

@@ -4,9 +4,12 @@
 
 /* Goes to the frame, since Firefox finds a realm by asking every frame of every tab. The token makes sure of the
  * document, and a symbol says that it is another. */
-#define CALL                                                                                                           \
-        "(token, name, json, ...nodes) => !globalThis.herald?.serves?.(token) ? Symbol() : "                           \
-        "nodes.length ? nodes.map((node) => browseruse[name](node)) : browseruse[name](...JSON.parse(json))"
+#define IN_DOCUMENT(expression)                                                                                        \
+        "(token, name, json, ...nodes) => !globalThis.herald?.serves?.(token) ? Symbol() : " expression
+#define CALL_SCRIPT                                                                                                    \
+        IN_DOCUMENT(                                                                                                   \
+                "nodes.length ? nodes.map((node) => browseruse[name](node)) : browseruse[name](...JSON.parse(json))")
+#define CALL_HERALD IN_DOCUMENT("herald[name](...JSON.parse(json))")
 
 static json_t *installation(bool asked) {
         json_t *declaration = json_sprintf("(send) => {\n%s;\n%sstartHerald(send, %s);\n}", page_script, herald_script,
@@ -87,15 +90,20 @@ static void decode_node(Future *future, json_t *reply) {
                 future_resolve(future, json_pack("{ss}", "sharedId", json_get_text(node, "sharedId")));
 }
 
-json_t *bidi_call_params(const Frame *frame, const char *function, json_t *arguments) {
+static json_t *call_params(const Frame *frame, const char *declaration, const char *function, json_t *arguments) {
         _cleanup_json_ json_t *values = arguments;
         _cleanup_(text_clear) Text json = {};
 
         text_add_json(&json, values);
-        return aim_at_sandbox(json_pack("{ss s[{ss ss} {ss ss} {ss ss}]}", "functionDeclaration", CALL, "arguments",
-                                        "type", "string", "value", json_get_text(frame->notes, "token"), "type",
-                                        "string", "value", function, "type", "string", "value", text_string(&json)),
+        return aim_at_sandbox(json_pack("{ss s[{ss ss} {ss ss} {ss ss}]}", "functionDeclaration", declaration,
+                                        "arguments", "type", "string", "value", json_get_text(frame->notes, "token"),
+                                        "type", "string", "value", function, "type", "string", "value",
+                                        text_string(&json)),
                               frame);
+}
+
+json_t *bidi_call_params(const Frame *frame, const char *function, json_t *arguments) {
+        return call_params(frame, CALL_SCRIPT, function, arguments);
 }
 
 static Future *send_script(Frame *frame, const char *method, json_t *params, Decoder decoder) {
@@ -111,6 +119,10 @@ static Future *send_call(Frame *frame, json_t *params, Decoder decoder) {
 
 Future *bidi_call_script(Frame *frame, const char *function, json_t *arguments) {
         return send_call(frame, bidi_call_params(frame, function, arguments), bidi_decode_value);
+}
+
+Future *bidi_call_herald(Frame *frame, const char *function, json_t *arguments) {
+        return send_call(frame, call_params(frame, CALL_HERALD, function, arguments), decode_anyhow);
 }
 
 Future *bidi_evaluate(Frame *frame, const char *source, json_t *handle) {
