@@ -42,7 +42,7 @@ static void stop(Engine *engine, const char *id, const json_t *facts) {
 static void judge(Engine *engine, const char *id, const char *lack) {
         json_t *facts = json_object_get(json_object_get(engine->downloads, id), "facts");
 
-        if (is_running(facts) && (lack || json_get_bool(facts, "refused"))) {
+        if (is_running(facts) && (lack || json_get_bool(facts, "refused") || json_get_bool(facts, "tooLarge"))) {
                 json_set_string(facts, "state", "failed");
                 json_set_string(facts, "full", lack);
                 emit(engine, id);

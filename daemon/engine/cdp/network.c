@@ -105,14 +105,12 @@ static void cancel_download(Engine *engine, const char *id) {
 }
 
 /* The total is 0 where the server does not say it. */
-static void stop_if_too_large(Session *session, const char *id, const json_t *progress) {
+static void note_if_too_large(Session *session, const char *id, const json_t *progress) {
         json_t *facts = json_object_get(json_object_get(session->cdp->engine.downloads, id), "facts");
         double bytes = MAX(json_get_number(progress, "totalBytes"), json_get_number(progress, "receivedBytes"));
 
-        if (facts && bytes > (double) DOWNLOAD_BYTES_MAX) {
+        if (facts && bytes > (double) DOWNLOAD_BYTES_MAX)
                 json_set_bool(facts, "tooLarge", true);
-                cancel_download(&session->cdp->engine, id);
-        }
 }
 
 static void on_download_progress(Session *session, json_t *params) {
@@ -128,7 +126,7 @@ static void on_download_progress(Session *session, json_t *params) {
         if (streq(state, "canceled")) /* on a full disk it would stay */
                 incoming_discard(&engine->incoming, partial);
         if (streq(state, "inProgress"))
-                stop_if_too_large(session, id, params);
+                note_if_too_large(session, id, params);
         else
                 download_end(engine, id, streq(state, "completed") ? file : nullptr);
 }
