@@ -29,6 +29,13 @@ int act_focus(Request *request, Tab *tab) {
         return r < 0 ? r : focus(request, element);
 }
 
+/* Escape is how a picker or a full screen is left, and then the page does not see it. */
+static int press(Request *request, Tab *tab, Frame *frame, const char *chord, const Key *key) {
+        int r = keyboard_press(request, tab, frame, chord);
+
+        return r < 0 || streq(key->name, "Escape") ? r : keyboard_confirm(request, tab, frame);
+}
+
 int act_press(Request *request, Tab *tab) {
         const char *chord = json_get_text(request->params, "key");
         _cleanup_(element_freep) Element *element = nullptr;
@@ -39,9 +46,11 @@ int act_press(Request *request, Tab *tab) {
         int r = keys_parse_chord(chord, events, &request->error);
         if (r < 0)
                 return r;
+
+        const Key *key = &events[r / 2].key;
         if (!element_is_given(request, &target_keys)) {
                 r = keyboard_find_focus(request, tab, &frame);
-                return r < 0 ? r : keyboard_press(request, tab, frame, chord);
+                return r < 0 ? r : press(request, tab, frame, chord, key);
         }
 
         r = element_locate(request, tab, &element);
@@ -54,7 +63,7 @@ int act_press(Request *request, Tab *tab) {
         if (r < 0)
                 return r;
         ref_table_set_pressed(tab->set->refs, element->ref);
-        return keyboard_press(request, tab, element->frame, chord);
+        return press(request, tab, element->frame, chord, key);
 }
 
 static int submit(Request *request, Tab *tab, Frame *frame) {
@@ -86,20 +95,6 @@ static int set_formatted(Request *request, Element *element, const char *text) {
                 nullptr);
 }
 
-/* It costs a round trip, which a caller who does not settle has not asked for. A page that is slow to answer, or gone,
- * has had its keys. */
-static int confirm_keys(Request *request, Element *element) {
-        if (!element->tab->watch.active)
-                return 0;
-
-        _cleanup_future_ Future *answer = script_send(element->tab, element_frame(element), "checkKeys", "[]");
-        int r = future_wait_until(request, answer, now() + READ_BACK_PATIENCE, "the page to answer");
-        if (r <= 0 || !json_object_get(answer->value, "problem"))
-                return script_lost_document(request, r) ? 0 : MIN(r, 0);
-        request->status = ACTION_UNKNOWN;
-        return element_fail(request, element, answer->value);
-}
-
 static int type_into_field(Request *request, Tab *tab, const char *text) {
         _cleanup_(element_freep) Element *element = nullptr;
         _cleanup_json_ json_t *field = nullptr, *caret = nullptr;
@@ -124,7 +119,7 @@ static int type_into_field(Request *request, Tab *tab, const char *text) {
         bool overflows = room >= 0 && utf8_count(text, strlen(text)) > (size_t) room && room <= 8;
         r = keyboard_type(request, tab, element->frame, text, overflows || json_get_bool(field, "boxed"));
         if (r >= 0 && !isempty(text))
-                r = confirm_keys(request, element);
+                r = keyboard_confirm(request, tab, element->frame);
         return r < 0 ? r : submit(request, tab, element->frame);
 }
 
@@ -141,6 +136,8 @@ int act_type(Request *request, Tab *tab) {
         int r = keyboard_find_focus(request, tab, &frame);
         if (r >= 0)
                 r = keyboard_type(request, tab, frame, text, false);
+        if (r >= 0 && !isempty(text))
+                r = keyboard_confirm(request, tab, frame);
         return r < 0 ? r : submit(request, tab, frame);
 }
 

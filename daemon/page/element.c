@@ -31,8 +31,6 @@ static const Problem problems[] = {
         { "readonly", ERROR_ELEMENT_READ_ONLY, "is read-only." },
         { "no-field", ERROR_ELEMENT_READ_ONLY, "takes no text. Choose a text field, or use click, select or check." },
         { "no-focus", ERROR_ACTION_FAILED, "does not take the focus. Click it, then type or press without a target." },
-        { "no-keys", ERROR_ELEMENT_OBSCURED,
-          "got none of the keys. If a picker of the browser is open, press Escape. " BROWSER_DIALOG_ADVICE },
         { "single", ERROR_INVALID_PARAMS, "takes exactly one value." },
 };
 

@@ -7,6 +7,8 @@
 
 /* Keys are sent ahead in bursts of this many, so that a long text can be cancelled. */
 #define BURST 128
+/* A page that is slower to answer is busy with its keys, or is being left. */
+#define CONFIRM_PATIENCE (300 * MSEC)
 
 int keyboard_press(Request *request, Tab *tab, Frame *frame, const char *chord) {
         InputEvent events[CHORD_EVENTS_MAX];
@@ -63,6 +65,20 @@ int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text) 
                 return keyboard_press(request, tab, frame, "Delete");
         return tab_act(request, tab, tab_ops(tab)->input(frame, &(InputEvent){ .type = INPUT_TEXT, .text = text }, 1),
                        nullptr);
+}
+
+int keyboard_confirm(Request *request, Tab *tab, Frame *frame) {
+        if (!tab->watch.active)
+                return 0;
+
+        _cleanup_future_ Future *lost = script_send(tab, frame, "lostKeys", "[]");
+        int r = future_wait_until(request, lost, now() + CONFIRM_PATIENCE, "the page to answer");
+        if (r <= 0 || !json_is_true(lost->value))
+                return script_lost_document(request, r) ? 0 : MIN(r, 0);
+        request->status = ACTION_UNKNOWN;
+        return request_fail(request, ERROR_ELEMENT_OBSCURED,
+                            "The page got none of the keys. If a picker of the browser is open, press "
+                            "Escape. " BROWSER_DIALOG_ADVICE);
 }
 
 int keyboard_check_reach(Request *request, const Tab *tab, const json_t *focused) {

@@ -14,6 +14,10 @@ int keyboard_type(Request *request, Tab *tab, Frame *frame, const char *text, bo
 /* Replaces the selection in one go; with no text, deletes it. */
 int keyboard_insert(Request *request, Tab *tab, Frame *frame, const char *text);
 
+/* Fails if the browser has kept all keys since the focus was last set or found. It costs a round trip, so it does
+ * nothing for a caller who does not settle. */
+int keyboard_confirm(Request *request, Tab *tab, Frame *frame);
+
 /* Fails if keys would be lost on the element that has the focus, of which the page script has told. */
 int keyboard_check_reach(Request *request, const Tab *tab, const json_t *focused);
 

@@ -104,6 +104,9 @@ def test_keys_that_the_browser_takes_for_itself_are_not_reported_as_typed(task, 
     if way_out["kind"] != "press":
         with refused("ELEMENT_OBSCURED", "a dialog of the browser"):
             task.act("click", selector="#field")
+        for act in {"kind": "type", "text": "x"}, {"kind": "press", "key": "x"}, {"kind": "press", "key": "x", "ref": "e1"}:
+            with refused("ELEMENT_OBSCURED", "none of the keys"):
+                task.call("act", **act)
     task.call("act", **way_out)
     wait_until(is_typed, "the browser to close it")
 
@@ -112,3 +115,5 @@ def test_keys_that_the_page_turns_down_were_typed_all_the_same(task, pages):
     task.snapshot(pages.add("<input onkeydown='return false' onbeforeinput='return false'>"))
     for text in "a", "河":
         assert "value" not in task.act("type", ref="e1", text=text)["diff"]
+        assert "value" not in task.act("type", text=text)["diff"]
+    assert "value" not in task.act("press", key="a")["diff"]

@@ -116,6 +116,7 @@ const api = {
     extents,
     focused: () => {
         const element = focusedElement();
+        expectKeys(element);
         if (!element) return { number: 0 };
         return {
             number: numberOf(element),
@@ -133,15 +134,14 @@ const api = {
     aim: onElement(aimAndPrepare),
     aimThrough: onElement(aimThrough),
     reveal: onElement((element) => (isRendered(element) ? (reveal(element, 'center'), {}) : { problem: 'hidden' })),
-    focus: onElement((element) =>
-        isDisabled(element)
-            ? { problem: 'disabled' }
-            : takeFocus(element)
-              ? { listOpen: isPoppedUp(element) }
-              : { problem: isRendered(element) ? 'no-focus' : 'hidden' },
-    ),
+    focus: onElement((element) => {
+        if (isDisabled(element)) return { problem: 'disabled' };
+        if (!takeFocus(element)) return { problem: isRendered(element) ? 'no-focus' : 'hidden' };
+        expectKeys(focusedElement());
+        return { listOpen: isPoppedUp(element) };
+    }),
     beginEditing: onElement(beginEditing),
-    checkKeys,
+    lostKeys,
     resumeEditing: onElement(resumeEditing),
     setFormatted: onElement(setFormatted),
     inspectRecipient: onElement(inspectRecipient),

@@ -175,7 +175,7 @@ function hasCapture(event) {
 
 /** The field that the next inserted text is meant for. @type {Element | null} */
 let guardedField = null;
-/** The field that is to be typed into, until the page gets a key or text. @type {Element | null} */
+/** The element that keys are meant for, until the page gets a key or text. @type {Element | null} */
 let silentField = null;
 
 /** @param {Event} event */
@@ -191,8 +191,15 @@ function onGuardedEvent(event) {
     guardedField = null;
 }
 
+/** A frame, a plugin and an element's own popup get their keys unseen. @param {Element | null} element */
+function expectKeys(element) {
+    installGuard();
+    silentField =
+        element && !matches(element, 'iframe, frame, embed, object, :is(select, input):is(:open)') ? element : null;
+}
+
 /** A dialog or picker of the browser takes keys without a word. Where the focus has moved on, another frame may have them. */
-const checkKeys = () => (silentField && document.hasFocus() && hasFocus(silentField) ? { problem: 'no-keys' } : {});
+const lostKeys = () => silentField !== null && document.hasFocus() && hasFocus(silentField);
 
 /** Done again before each use, because document.open() removes all listeners. */
 function installGuard() {
