@@ -4,8 +4,10 @@
 const PAINT_PROPERTIES = /color|background|shadow|outline|fill|stroke|filter|decoration|radius/i;
 /** Between actions, listening stops after this many batches of mutations. */
 const IDLE_BATCHES_MAX = 50;
-/** Frames never come to a hidden iframe. */
+/** Frames never come to a hidden iframe, or to a window that is out of sight. */
 const FRAME_WAIT_MAX = 50;
+/** Where they do come, a busy machine can hold one up, and with it the events of a resize or a transition. */
+const LATE_FRAME_WAIT_MAX = 1000;
 
 /** Chromium shows a new page without content only this long after its first frame. */
 const PAINT_HOLDING = 500;
@@ -20,8 +22,18 @@ const delay = (milliseconds) =>
 /** @returns {Promise<number>} */
 const animationFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
 
+/** Whether a frame has come since one was last waited for in vain. */
+let framesCome = false;
+
 /** Resolves just after the next frame's callbacks. */
-const nextFrame = () => Promise.race([delay(FRAME_WAIT_MAX), animationFrame().then(() => delay(0))]);
+async function nextFrame() {
+    const patience = framesCome && window === top && !document.hidden ? LATE_FRAME_WAIT_MAX : FRAME_WAIT_MAX;
+    const frame = animationFrame().then(() => {
+        framesCome = true;
+        return delay(0);
+    });
+    if (await Promise.race([delay(patience).then(() => true), frame.then(() => false)])) framesCome = false;
+}
 
 /** Resolves once the browser shows the document. That of a frame only waits for its styles. */
 async function firstPaint() {
