@@ -11,6 +11,8 @@
 #define NETWORK_IDLE (500 * MSEC)
 /* For what follows a failed navigation: its error page, or the download that it turned into. */
 #define AFTERMATH_MAX SEC
+/* For the announcement of a download that is sure to come. */
+#define DOWNLOAD_NEWS_MAX (10 * SEC)
 
 static bool has_no_content(const Frame *top) {
         return top->status == 204 || top->status == 205;
@@ -166,12 +168,9 @@ static int explain_failure(Request *request, Tab *tab, Departure departure, cons
 
 /* It is a success whether or not it is announced. An attached browser keeps its downloads to itself. */
 static int await_download(Request *request, Tab *tab) {
-        usec_t until = request_bound(request, now() + PARSE_MAX);
-        int r = 1;
-
-        while (r > 0 && tab->set->engine->options.download_dir && tab->set->n_downloads == 0)
-                r = request_wait(request, &tab->surface->changed, until, "the download to begin");
-        return MIN(r, 0);
+        if (!tab->set->engine->options.download_dir)
+                return 0;
+        return await_course(request, tab, depart(tab), request_bound(request, now() + DOWNLOAD_NEWS_MAX), false);
 }
 
 /* The browser has finished with the navigation, but the news of its outcome can be behind. */

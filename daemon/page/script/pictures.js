@@ -11,11 +11,9 @@ const MARK_HEIGHT = 14;
  */
 function extents(bare) {
     const pane = document.scrollingElement ?? document.documentElement;
-    const width = Math.max(pane ? measure(pane, 'scrollWidth') : 0, bare && document.scrollingElement ? 0 : innerWidth);
-    const height = Math.max(
-        pane ? measure(pane, 'scrollHeight') : 0,
-        bare && document.scrollingElement ? 0 : innerHeight,
-    );
+    const [leastWidth, leastHeight] = bare && document.scrollingElement ? [0, 0] : [innerWidth, innerHeight];
+    const width = Math.max(pane ? measure(pane, 'scrollWidth') : 0, leastWidth);
+    const height = Math.max(pane ? measure(pane, 'scrollHeight') : 0, leastHeight);
     return {
         viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
         scale: devicePixelRatio,
