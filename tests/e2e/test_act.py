@@ -78,7 +78,7 @@ def test_a_failed_expectation_says_that_the_action_happened(shop):
     with refused("TIMEOUT", 'expectUrl "/done"', status="completed"):
         shop.act("click", ref="e1", expectText="Bought tea", expectUrl="/done", timeoutMs=4000)
     with refused("TIMEOUT", "expectGone", status="completed"):
-        shop.act("wait", expectGone="Bought tea", timeoutMs=1500)
+        shop.act("wait", expectGone="Bought tea", timeoutMs=4000)
     with refused("INVALID_PARAMS", "wait needs"):
         shop.act("wait")
     shop.act("wait", expectUrl="127.0.0.1*/added", expectJs="result.length === 1", expectSelector="#out")
@@ -180,6 +180,7 @@ def test_a_point_reaches_into_a_turned_frame(task, pages):
     task.snapshot(pages.add(f"""<script>onmessage = e => window.hit = e.data</script><iframe src="{inner}"
         style="position: fixed; inset: 0; border: 0; width: 300px; height: 200px; rotate: 180deg"></iframe>"""),
                   waitUntil="load")
+    task.act("wait", expectText="Ready")
     task.act("hover", role="button", name="Ready")
     task.act("click", x=50, y=40, expectJs="window.hit")
     assert task.js("hit") == pytest.approx([250, 160], abs=1)

@@ -55,7 +55,7 @@ def test_an_attached_browser_is_left_as_it_was(daemon, site, theirs):
 def test_a_navigation_to_a_download_is_no_failure(daemon, pages, theirs):
     url = pages.add("figures", headers={"Content-Disposition": "attachment; filename=theirs.csv"})
     assert "downloads" not in daemon.task(profile="user").act("navigate", url=url)
-    wait_until(lambda: list(daemon.home.path.glob("**/theirs.csv")), "the file in its own directory")
+    wait_until((daemon.home.path / "Downloads/theirs.csv").exists, "the file in its own directory")
 
 
 def test_input_waits_until_a_new_page_is_drawn(daemon, pages, theirs):
@@ -146,7 +146,7 @@ def test_the_user_allows_or_refuses_in_the_browsers_own_prompt(home, daemon, sit
     def start_and_press(*keys):
         """Nothing shows when the prompt takes keys, so they may come too early and have to be pressed again."""
         start = background(daemon.task, "a", profile="user")
-        while not wait([start], 1).done:
+        while not wait([start], 1).done and "is attached" not in daemon.log:
             home.run("xdotool", "mousemove", 300, 300, "key", *keys, env={"DISPLAY": display}, check=True)
         return start
 

@@ -176,9 +176,10 @@ def unprivileged(home):
 
     yield ctl
     for pid in home.processes():
-        if Path(f"/proc/{pid}/comm").read_text() == "browserused\n":
-            os.kill(pid, signal.SIGTERM)
-            break
+        with suppress(OSError):  # a process has just ended
+            if Path(f"/proc/{pid}/comm").read_text() == "browserused\n":
+                os.kill(pid, signal.SIGTERM)
+                break
 
 
 def test_the_sandbox_is_on_and_no_port_is_open(home, unprivileged):

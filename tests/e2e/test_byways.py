@@ -76,6 +76,7 @@ def test_a_dialog_goes_with_its_frame(only_firefox, task, pages):
     gate = pages.route(lambda handler: release.wait() and handler.answer())
     inner = pages.add("<button onclick=\"alert('Hello')\">Greet</button>", host="localhost")
     task.snapshot(pages.add(f'<iframe src="{inner}"></iframe>Outer'), waitUntil="load")
+    task.act("wait", expectText="Greet")
     task.js(f"void fetch('{gate}').then(() => document.querySelector('iframe').remove())")
     try:
         assert click(task, "Greet")["dialog"]["message"] == "Hello"

@@ -159,7 +159,7 @@ def test_on_the_system_bus_members_hear_and_strangers_do_not(tmp_path, pages):
     run("mount", "-t", "tmpfs", "tmpfs", "/usr/share/dbus-1/system.d")
     run("cp", ROOT / "dbus/org.browseruse.conf", "/usr/share/dbus-1/system.d")
     os.mkdir("/run/dbus")
-    system_bus = ["dbus-daemon", "--system", "--nofork", "--nopidfile"]
+    system_bus = ["dbus-daemon", "--system", "--nofork", "--nopidfile", "--print-address"]
     nobody, ctl = ["setpriv", "--reuid=nobody", "--regid=nogroup"], [BUILD / "browserusectl", "--system"]
     member, stranger = tmp_path / "member", tmp_path / "stranger"
     listen = ("import sys; from gi.repository import Gio, GLib; bus = Gio.bus_get_sync(Gio.BusType.SYSTEM);"
@@ -169,8 +169,8 @@ def test_on_the_system_bus_members_hear_and_strangers_do_not(tmp_path, pages):
     def is_named():
         return "org.browseruse.Port10049" in run("busctl", "list", "--acquired", status=None)
 
-    with running(system_bus) as first:
-        wait_until(Path("/run/dbus/system_bus_socket").exists)
+    with running(system_bus, stdout=subprocess.PIPE) as first:
+        first.stdout.readline()
         daemon = subprocess.Popen([BUILD / "browserused", "--system"])
         wait_until(is_named, "the name")
     assert first.poll() is not None

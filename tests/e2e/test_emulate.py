@@ -50,7 +50,8 @@ def test_settings_reach_later_tabs_popups_and_frames_of_one_task(new_task, pages
     assert task.js("[first, innerWidth]") == [wanted, 500]
     # Chromium draws a frame of another site at the screen's own scale.
     assert {**wait_until(lambda: task.js("window.framed")), "scale": 2} == wanted
-    assert "Pressed" in task.act("click", role="button", name="Press")["diff"]
+    task.act("wait", expectText="Press")
+    assert "Pressed" in task.act("click", role="button", name="Press", expectText="Pressed")["diff"]
     assert other.js("probe()") == plain
 
     task.call("new_tab", url=url)

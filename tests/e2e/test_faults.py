@@ -124,9 +124,11 @@ def test_a_crashed_renderer_and_a_closed_window_cost_only_their_tabs(home, daemo
     bystander.snapshot(pages.add(COUNTER))
     task = daemon.task()
     click = begin_endless_click(task, pages)
-    for pid in renderers(home) - {find_renderer(home, bystander)}:
+    victims = renderers(home) - {find_renderer(home, bystander)}
+    for pid in victims:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not any(os.path.exists(f"/proc/{pid}") for pid in victims), "the spare renderer to be missed too")
     assert "crashed" in click.exception().message and click.exception().status != "not-started"
     assert bystander.js("clicks") == 0
     assert task.act("navigate", url=pages.add("Alive"))["diff"] == '"Alive"'

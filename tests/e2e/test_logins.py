@@ -25,8 +25,13 @@ STOPS = {
 }
 
 
+def cookie_files(profile, pattern):
+    """A walk through the whole of a live profile would meet directories that vanish."""
+    return [file for place in ("Default", "Default/Network") for file in Path(profile, place).glob(pattern)]
+
+
 def saved_cookies(profile):
-    database = next(Path(profile).glob("Default/**/Cookies"), None)
+    database = next(iter(cookie_files(profile, "Cookies")), None)
     if not database:
         return {}
     with closing(sqlite3.connect(database.as_uri() + "?immutable=1", uri=True)) as connection:
@@ -54,7 +59,7 @@ def test_an_actions_cookies_survive_sigkill(daemon, site, pages):
 
     # By itself, Chromium writes them 30 seconds after the first change.
     for _ in range(500):
-        if len(saved_cookies(profile)) == 2 and not [f for f in Path(profile).rglob("Cookies-*") if f.stat().st_size]:
+        if len(saved_cookies(profile)) == 2 and not any(f.stat().st_size for f in cookie_files(profile, "Cookies-*")):
             break
         time.sleep(0.02)
     os.killpg(browser_pid(profile), signal.SIGKILL)

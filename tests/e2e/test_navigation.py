@@ -68,6 +68,7 @@ def test_back_forward_and_reload(task, pages):
     first = pages.add(f'<h1>First</h1><iframe src="{inner}"></iframe><iframe srcdoc="<a href=#>Near</a>"></iframe>')
     second = pages.add("<h1>Second</h1>")
     task.snapshot(first, waitUntil="load")
+    task.act("wait", expectText="Framed")
     old = task.ref("button", "Framed")
     task.snapshot(second)
     with refused("ACTION_FAILED", "history", status="not-started"):

@@ -90,8 +90,8 @@ def plain_chromium(home, directory, *args, env=None):
 def debugging_port(directory):
     """The port and the path that a browser has announced in its data directory."""
     file = Path(directory) / "DevToolsActivePort"
-    wait_until(lambda: file.exists() and len(file.read_text().split()) == 2, "the debugging port")
-    return file.read_text().split()
+    return wait_until(lambda: file.exists() and len(lines := file.read_text().split()) == 2 and lines,
+                      "the debugging port")
 
 
 class Site:
