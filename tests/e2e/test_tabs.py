@@ -53,10 +53,12 @@ def test_a_popup_belongs_to_the_task_that_opened_it(new_task, pages, markup, par
     opener = pages.add(markup.replace("URL", url))
     task.snapshot(opener)
     reply = task.act("click", ref="e1", **params)
-    assert [(tab["id"], tab["url"]) for tab in reply["newTabs"]] == [("t2", url)]
+    [tab] = reply["newTabs"]
+    assert tab["id"] == "t2" and (tab["url"] == url or reply.get("settled") is False), reply
     assert (reply["url"], reply["changed"], len(listing(other))) == (opener, True, 1)
 
     task.call("switch_tab", tabId="t2")
+    assert task.act("wait", expectText="Inside")["url"] == url
     assert task.act("click", role="button", name="Inside", expectText="Pressed")["diff"] == '+ "Pressed"'
     assert task.call("close_tab")["tabId"] == "t1"
 

@@ -37,10 +37,10 @@ def leaves(task, calm):
 
 
 def start_loop(task, pages, script):
-    """Returns the click that is still waiting, once the page has run into the script."""
+    """Returns the click that is still waiting, once the page has run into the script, or to its word BEGIN."""
     signal = pages.add("")
     ask = f"const ask = new XMLHttpRequest(); ask.open('GET', '{signal}?looping', false); ask.send();"
-    task.snapshot(pages.add(button(ask + script)))
+    task.snapshot(pages.add(button(script.replace("BEGIN", ask) if "BEGIN" in script else ask + script)))
     click = background(task.act, "click", ref="e1", expectText="never", timeoutMs=LONG)
     wait_until(lambda: pages.seen(f"{signal.rpartition('/')[2]}?looping"), "the click")
     return click
@@ -67,7 +67,7 @@ def test_a_loop_in_a_click_handler_costs_only_its_tab(new_task, pages, calm):
 
 
 @pytest.mark.parametrize("script", [
-    "setInterval(() => { for (;;); })",
+    "setInterval(() => { BEGIN for (;;); })",
     pytest.param("for (;;);", marks=soak),
     pytest.param("(function again() { Promise.resolve().then(again) })()", marks=soak),
     pytest.param("(function again() { requestAnimationFrame(again); for (;;); })()", marks=soak),

@@ -2,6 +2,9 @@
 
 #include "engine/bidi/bidi.h"
 
+/* Longer than an action settles, so that the reply says so if a popup is still blank. */
+#define POPUP_START_MAX (4 * SEC)
+
 static const char *window_of(const Surface *surface) {
         return json_get_string(surface->top->notes, "window");
 }
@@ -53,7 +56,7 @@ static void expect_navigation(Frame *top) {
 
         if (top->navigating_until == FOREVER || !streq(top->url, "about:blank"))
                 return;
-        top->navigating_until = now() + 4 * WISH_LIFETIME;
+        top->navigating_until = now() + POPUP_START_MAX;
         bidi_send_errand("script.evaluate",
                          bidi_sandbox_params(top, "new Promise((done) => setTimeout(done, 0, opener !== null))"),
                          (Errand){ on_popup_opened, top, future, nullptr });
