@@ -77,7 +77,8 @@ int keyboard_confirm(Request *request, Tab *tab, Frame *frame) {
                 return script_lost_document(request, r) ? 0 : MIN(r, 0);
         request->status = ACTION_UNKNOWN;
         return request_fail(request, ERROR_ELEMENT_OBSCURED,
-                            "The page got none of the keys. If a picker of the browser is open, press "
+                            "The page got none of the keys. Text needs a field with the focus. If a picker of the "
+                            "browser is open, press "
                             "Escape. " BROWSER_DIALOG_ADVICE);
 }
 

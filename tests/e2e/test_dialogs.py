@@ -117,3 +117,23 @@ def test_keys_that_the_page_turns_down_were_typed_all_the_same(task, pages):
         assert "value" not in task.act("type", ref="e1", text=text)["diff"]
         assert "value" not in task.act("type", text=text)["diff"]
     assert "value" not in task.act("press", key="a")["diff"]
+
+
+@pytest.mark.parametrize("engine", ["chromium"], indirect=True)
+def test_keys_for_a_picker_or_for_the_controls_of_a_player_count_as_pressed(task, pages):
+    task.snapshot(pages.add("""<button onclick="day.showPicker()">Pick</button>
+        <input id=day type=date value=2020-05-05><audio controls></audio>"""))
+    task.act("click", ref="e1", expectJs="day.matches(':open')")
+    wait_until(lambda: task.act("press", key="ArrowRight") and task.js("day.value") != "2020-05-05", "the picker")
+    task.act("press", key="Enter", expectJs="!day.matches(':open')")
+
+    task.act("focus", selector="audio")
+    for key in "Tab", "Space":
+        task.act("press", key=key)
+
+
+def test_keys_that_an_earlier_listener_keeps_to_itself_were_pressed_all_the_same(task, pages):
+    task.snapshot(pages.add(""))
+    task.js("""document.write(`<body><script>addEventListener('keydown', (event) => {
+        event.stopImmediatePropagation(); document.body.append('Heard') }, true)</script>`); document.close()""")
+    assert "Heard" in task.act("press", key="a")["diff"]

@@ -8,6 +8,8 @@ const IDLE_BATCHES_MAX = 50;
 const FRAME_WAIT_MAX = 50;
 /** Where they do come, a busy machine can hold one up, and with it the events of a resize or a transition. */
 const LATE_FRAME_WAIT_MAX = 1000;
+/** A frame that takes longer may be that of a throttled window, whose next one would be no sooner. */
+const FRAME_IN_GOOD_TIME = 250;
 
 /** Chromium shows a new page without content only this long after its first frame. */
 const PAINT_HOLDING = 500;
@@ -22,14 +24,15 @@ const delay = (milliseconds) =>
 /** @returns {Promise<number>} */
 const animationFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
 
-/** Whether a frame has come since one was last waited for in vain. */
+/** Whether the latest frame came in good time. */
 let framesCome = false;
 
 /** Resolves just after the next frame's callbacks. */
 async function nextFrame() {
     const patience = framesCome && window === top && !document.hidden ? LATE_FRAME_WAIT_MAX : FRAME_WAIT_MAX;
+    const asked = performance.now();
     const frame = animationFrame().then(() => {
-        framesCome = true;
+        framesCome = performance.now() - asked < FRAME_IN_GOOD_TIME;
         return delay(0);
     });
     if (await Promise.race([delay(patience).then(() => true), frame.then(() => false)])) framesCome = false;

@@ -20,6 +20,7 @@ const GUARDED_EVENTS = [
     'contextmenu',
     'beforeinput',
     'keydown',
+    'keyup',
 ];
 
 /**
@@ -180,7 +181,7 @@ let silentField = null;
 
 /** @param {Event} event */
 function onGuardedEvent(event) {
-    if (event.type === 'keydown' || event.type === 'beforeinput') silentField = null;
+    if (event instanceof KeyboardEvent || event.type === 'beforeinput') silentField = null;
     if (!event.isTrusted) return;
     if (event.type !== 'beforeinput') return Guard.current?.onEvent(event);
 
@@ -191,11 +192,13 @@ function onGuardedEvent(event) {
     guardedField = null;
 }
 
-/** A frame, a plugin and an element's own popup get their keys unseen. @param {Element | null} element */
+/** Frames, plugins, media controls and popups get their keys unseen. @param {Element | null} element */
 function expectKeys(element) {
+    const unseen =
+        (element && matches(element, 'iframe, frame, embed, object, video, audio')) ||
+        allRoots().some((root) => root.querySelector(':is(select, input):is(:open)'));
     installGuard();
-    silentField =
-        element && !matches(element, 'iframe, frame, embed, object, :is(select, input):is(:open)') ? element : null;
+    silentField = unseen ? null : element;
 }
 
 /** A dialog or picker of the browser takes keys without a word. Where the focus has moved on, another frame may have them. */
