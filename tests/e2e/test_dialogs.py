@@ -104,9 +104,9 @@ def test_keys_that_the_browser_takes_for_itself_are_not_reported_as_typed(task, 
     if way_out["kind"] != "press":
         with refused("ELEMENT_OBSCURED", "a dialog of the browser"):
             task.act("click", selector="#field")
-        for act in {"kind": "type", "text": "x"}, {"kind": "press", "key": "x"}, {"kind": "press", "key": "x", "ref": "e1"}:
+        for kind, params in ("type", {"text": "x"}), ("press", {"key": "x"}), ("press", {"key": "x", "ref": "e1"}):
             with refused("ELEMENT_OBSCURED", "none of the keys"):
-                task.call("act", **act)
+                task.act(kind, **params)
     task.call("act", **way_out)
     wait_until(is_typed, "the browser to close it")
 

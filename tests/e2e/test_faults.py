@@ -128,7 +128,7 @@ def test_a_crashed_renderer_and_a_closed_window_cost_only_their_tabs(home, daemo
     for pid in victims:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
-    wait_until(lambda: not any(os.path.exists(f"/proc/{pid}") for pid in victims), "the spare renderer to be missed too")
+    wait_until(lambda: not any(os.path.exists(f"/proc/{pid}") for pid in victims), "the spare renderer to go too")
     assert "crashed" in click.exception().message and click.exception().status != "not-started"
     assert bystander.js("clicks") == 0
     assert task.act("navigate", url=pages.add("Alive"))["diff"] == '"Alive"'

@@ -141,7 +141,7 @@ def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_
     del before["old"]
 
     task.js("document.cookie = 'old=; path=/; max-age=0'")
-    wait_until(lambda: "välue" in (text := saved_session(copy)) and '"old"' not in text, "the cookies to be written down")
+    wait_until(lambda: "välue" in (text := saved_session(copy)) and '"old"' not in text, "the copy of the cookies")
     os.killpg(main_process(daemon), signal.SIGKILL)
     task = daemon.task()
     assert by_name(cookies(task, blank)) == before
