@@ -7,6 +7,7 @@ import signal
 import socket
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from gi.repository import Gio, GLib
@@ -238,3 +239,19 @@ def test_a_dead_display_is_named_as_the_cause(new_daemon, engine):
     daemon = new_daemon(f"[browser]\ntype = {engine}\n", {"DISPLAY": "unix:4711"})
     with refused("BROWSER_GONE", "cannot open its window", "doctor"):
         daemon.task(headless=False)
+
+
+@pytest.mark.soak
+@pytest.mark.alone
+@pytest.mark.parametrize("engine", ["chromium"], indirect=True)
+def test_a_frame_that_comes_late_is_waited_for(home, daemon, pages):
+    task = daemon.task()
+    task.snapshot(pages.add("""<button>Go</button><script>
+        matchMedia('(max-width: 600px)').onchange = () => document.body.append('Narrow')</script>"""))
+    task.act("click", ref="e1")
+    [drawer] = [pid for pid in home.processes() if b"--type=gpu-process" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    os.kill(drawer, signal.SIGSTOP)
+    resize = background(task.act, "resize", width=500, height=400)
+    time.sleep(0.4)
+    os.kill(drawer, signal.SIGCONT)
+    assert "Narrow" in resize.result()["diff"]
