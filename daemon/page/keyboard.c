@@ -78,8 +78,7 @@ int keyboard_confirm(Request *request, Tab *tab, Frame *frame) {
         request->status = ACTION_UNKNOWN;
         return request_fail(request, ERROR_ELEMENT_OBSCURED,
                             "The page got none of the keys. Text needs a field with the focus. If a picker of the "
-                            "browser is open, press "
-                            "Escape. " BROWSER_DIALOG_ADVICE);
+                            "browser is open, press Escape. " BROWSER_DIALOG_ADVICE);
 }
 
 int keyboard_check_reach(Request *request, const Tab *tab, const json_t *focused) {
