@@ -95,9 +95,10 @@ def test_logins_survive_every_stop_and_no_tab_is_reloaded(home, new_daemon, site
         task = daemon.task(profile="work")
         assert site.visit(task) == (user,) * 3
 
-    task.snapshot(pages.add("Paid", "/firefox-loaded-once"))
+    paid = pages.add("Paid")
+    task.snapshot(paid)
     recovery = profile / "sessionstore-backups/recovery.jsonlz4"
-    wait_until(lambda: "/firefox-loaded-once" in saved_session(recovery), "Firefox to save its tabs")
+    wait_until(lambda: f'"{paid}"' in saved_session(recovery), "Firefox to save its tabs")
     daemon.stop(signal.SIGKILL)
     wait_until(lambda: not home.processes(), "Firefox to follow the daemon")
 
@@ -107,7 +108,7 @@ def test_logins_survive_every_stop_and_no_tab_is_reloaded(home, new_daemon, site
     assert not re.findall(r'"remote\..*|.*safebrowsing.*enabled.*|.*focusmanager.*|.*settings\.server".*', kept)
 
     assert site.visit(daemon.start().task(profile="work")) == ("bob",) * 3
-    assert len(pages.seen("/firefox-loaded-once")) == 1
+    assert len(pages.asked_for(paid)) == 1
 
 
 def test_session_cookies_outlast_a_kill_before_firefox_has_saved_them(home, new_daemon, pages):
