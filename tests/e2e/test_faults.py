@@ -7,7 +7,6 @@ import signal
 import socket
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from gi.repository import Gio, GLib
@@ -15,7 +14,7 @@ from gi.repository import Gio, GLib
 from harness import PATIENCE, Refused, background, refused, wait_until
 from harness.browsers import StandIn, browser_processes
 from harness.daemon import INTERFACE, OBJECT
-from harness.faults import hang, main_process, memory, renderers
+from harness.faults import hang, helpers, main_process, memory, renderers
 
 COUNTER = "<button onclick='this.dataset.clicks = ++window.clicks'>Add</button><script>clicks = 0</script>"
 
@@ -249,7 +248,7 @@ def test_a_frame_that_comes_late_is_waited_for(home, daemon, pages):
     task.snapshot(pages.add("""<button>Go</button><script>
         matchMedia('(max-width: 600px)').onchange = () => document.body.append('Narrow')</script>"""))
     task.act("click", ref="e1")
-    [drawer] = [pid for pid in home.processes() if b"--type=gpu-process" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    [drawer] = helpers(home, "gpu-process", "GPU Process")
     os.kill(drawer, signal.SIGSTOP)
     resize = background(task.act, "resize", width=500, height=400)
     time.sleep(0.4)

@@ -23,13 +23,18 @@ def main_process(daemon):
     return holder(daemon.call("list_tasks")["browser"]["profileDir"])
 
 
-def renderers(home):
-    def renders(pid):
+def helpers(home, chromium_type, firefox_name):
+    """The processes of one kind that the browser of either family has started."""
+    def is_of_kind(pid):
         with suppress(OSError):
-            return (b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes() or
-                    Path(f"/proc/{pid}/comm").read_text().startswith("Isolated Web"))
+            return (f"--type={chromium_type}".encode() in Path(f"/proc/{pid}/cmdline").read_bytes() or
+                    Path(f"/proc/{pid}/comm").read_text().startswith(firefox_name))
 
-    return {pid for pid in home.processes() if renders(pid)}
+    return {pid for pid in home.processes() if is_of_kind(pid)}
+
+
+def renderers(home):
+    return helpers(home, "renderer", "Isolated Web")
 
 
 def memory(pid, figure="VmRSS"):
